@@ -1,0 +1,12 @@
+# Warnings and optimisation for our own targets.
+if(MSVC)
+  add_compile_options(/W4 /permissive- /bigobj $<$<BOOL:${AVRASM2GAS_WERROR}>:/WX>)
+else()
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${AVRASM2GAS_WERROR}>:-Werror>)
+  string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+endif()
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+endif()

@@ -1,0 +1,51 @@
+// What the rewrite rules are asked for, and what they report back.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "grammar/source/sources.hpp"
+
+namespace avrasm::rewrite {
+
+/// A comment to put on its own line, above the line that holds `place`.
+struct Annotation {
+  Span place;
+  std::string text;
+};
+
+struct Request {
+  /// The path of a file's translation, relative to the output folder. Called once per file, main files first.
+  std::function<std::string(FileId)> output_path;
+  std::vector<Annotation> annotations;
+};
+
+/// How avr-gcc builds one run's program.
+struct Build {
+  std::string source;              ///< The main `.S` file, relative to the output folder.
+  std::string mcu;                 ///< For `-mmcu`.
+  std::vector<std::string> flags;  ///< All arguments but the file names, `-mmcu` first. Not quoted.
+};
+
+/// A place that could not stay as its author wrote it.
+struct Compromise {
+  enum class Kind : std::uint8_t { expanded, folded, disabled };
+  Kind kind = Kind::expanded;
+  Span place;
+  std::string reason;
+};
+
+/// Counts over the source text, device files left out.
+struct Statistics {
+  std::size_t comments = 0;
+  std::size_t comments_kept = 0;
+  std::size_t macro_calls = 0;
+  std::size_t macro_calls_kept = 0;
+  std::size_t statements = 0;
+  std::size_t statements_kept = 0;  ///< Symbolic and on one line.
+  std::vector<Compromise> compromises;
+};
+
+}  // namespace avrasm::rewrite
