@@ -13,22 +13,31 @@ option(AVRASM2GAS_TESTS "Build the tests" OFF)
 option(AVRASM2GAS_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/CompilerOptions.cmake)
-
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options filesystem)
-find_package(fmt 9 REQUIRED)
-find_package(Threads REQUIRED)
+include(cmake/Libraries.cmake)
 
 # One library per top-level folder. Each depends only on those before it.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(avrasm2gas_${name} STATIC ${sources})
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${name}/*.hpp)
+  add_library(avrasm2gas_${name} STATIC ${sources} ${headers})
+  set_target_properties(avrasm2gas_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(avrasm2gas_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(avrasm2gas_${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(grammar Boost::headers fmt::fmt)
+add_layer(grammar Boost::headers avrasm2gas_fmt)
+add_layer(rules avrasm2gas_grammar)
+add_layer(translator avrasm2gas_rules Boost::program_options Boost::filesystem Threads::Threads
+          nlohmann_json::nlohmann_json avrasm2gas_pugixml avrasm2gas_toml)
+set_source_files_properties(translator/version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS AVRASM2GAS_VERSION="${PROJECT_VERSION}")
+
+add_executable(avrasm2gas translator/main.cpp)
+target_link_libraries(avrasm2gas PRIVATE avrasm2gas_translator)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" OR MINGW)
+  target_link_options(avrasm2gas PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 if(AVRASM2GAS_TESTS)
   enable_testing()

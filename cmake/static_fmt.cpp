@@ -1,0 +1,14 @@
+// Debian ships fmt 9 only as a shared library. Its headers hold all of its code, which this file compiles
+// once.
+#include <fmt/format-inl.h>
+
+namespace fmt::detail {
+
+template void vformat_to(buffer<char>&, string_view, format_args, locale_ref);
+template void buffer<char>::append(const char*, const char*);
+template thousands_sep_result<char> thousands_sep_impl<char>(locale_ref);
+template char decimal_point_impl<char>(locale_ref);
+template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
+template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
+
+}  // namespace fmt::detail

@@ -1,0 +1,42 @@
+// The files that one command writes: all of them or none, and never over an input.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "grammar/source/sources.hpp"
+
+namespace avrasm {
+
+class Output {
+ public:
+  /// The folder is created as needed. An empty name is the working folder.
+  explicit Output(std::string folder) : folder_(std::move(folder)) {}
+
+  /// A file whose path is relative to the folder. No `..` or link may lead out of it.
+  void add(std::string path, std::string text) { files_.push_back({std::move(path), std::move(text), true}); }
+  /// A file that the user named, such as a header, at a path that opens from the working folder.
+  void add_named(std::string path, std::string text) {
+    files_.push_back({std::move(path), std::move(text), false});
+  }
+
+  void protect(std::string input) { inputs_.push_back(std::move(input)); }
+  void protect(const Sources& inputs);
+
+  /// Writes each file beside its place, then renames them all, the first one last. A file that already holds
+  /// its text keeps its time. Throws `Failure`, and then nothing has changed.
+  void write() const;
+
+ private:
+  struct File {
+    std::string path;
+    std::string text;
+    bool confined = true;
+  };
+
+  std::string folder_;
+  std::vector<File> files_;
+  std::vector<std::string> inputs_;
+};
+
+}  // namespace avrasm

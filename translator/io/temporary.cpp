@@ -1,0 +1,39 @@
+#include "translator/io/temporary.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <chrono>
+#include <filesystem>
+
+#include "grammar/source/sources.hpp"
+
+namespace avrasm {
+
+namespace fs = std::filesystem;
+
+std::string unique_name() {
+  static std::atomic<unsigned> count = 0;
+  return fmt::format("avrasm2gas-{:x}-{}", std::chrono::steady_clock::now().time_since_epoch().count(),
+                     count++);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  try {
+    const fs::path parent = fs::absolute(fs::temp_directory_path());
+    do {
+      path_ = (parent / unique_name()).generic_string();
+    } while (!fs::create_directory(path_));
+    fs::permissions(path_, fs::perms::owner_all);
+  } catch (const fs::filesystem_error& error) {
+    throw Failure(fmt::format("cannot create a temporary folder: {}\nhelp: set TMPDIR to a writable folder",
+                              error.code().message()));
+  }
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace avrasm

@@ -1,0 +1,91 @@
+// Output is caught in unnamed files. Pipes would need a reader each, and would leak into other threads'
+// children.
+#include "translator/io/toolchain.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+
+#include "grammar/source/sources.hpp"
+
+#if __has_include(<boost/process/v1.hpp>)
+#include <boost/process/v1.hpp>
+namespace process = boost::process::v1;
+#else
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/io.hpp>
+#include <boost/process/search_path.hpp>
+#include <boost/process/start_dir.hpp>
+namespace process = boost::process;
+#endif
+#include <boost/filesystem/operations.hpp>
+
+namespace avrasm {
+namespace {
+
+class Capture {
+ public:
+  Capture() : file_(std::tmpfile(), std::fclose) {
+    if (!file_) throw Failure("cannot create a temporary file: " + std::generic_category().message(errno));
+  }
+
+  [[nodiscard]] std::FILE* file() const { return file_.get(); }
+
+  [[nodiscard]] std::string text() const {
+    std::rewind(file());
+    std::string all;
+    std::array<char, 4096> buffer{};
+    while (const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), file())) {
+      all.append(buffer.data(), size);
+    }
+    return all;
+  }
+
+ private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+boost::filesystem::path find_program(const std::string& name) {
+  const boost::filesystem::path given(name);
+  const boost::filesystem::path found = given.has_parent_path() ? given : process::search_path(given);
+  if (!found.empty()) return boost::filesystem::absolute(found);
+  const std::string_view remedy =
+      name.starts_with("avr-") ? "\nhelp: install the AVR toolchain; on Debian: apt install gcc-avr avr-libc"
+                               : "";
+  throw Failure(fmt::format("cannot find '{}' on PATH{}", name, remedy));
+}
+
+int status_of(const process::child& child) {
+#ifndef _WIN32
+  if (WIFSIGNALED(child.native_exit_code())) return 128 + WTERMSIG(child.native_exit_code());
+#endif
+  return child.exit_code();
+}
+
+}  // namespace
+
+ToolResult run_tool(const std::vector<std::string>& command, const std::string& folder) {
+  const Capture out;
+  const Capture err;
+  // Boost.Process would run the program in the working folder instead.
+  if (!boost::filesystem::is_directory(folder)) {
+    throw Failure(fmt::format("cannot run '{}': there is no folder '{}'", command.front(), folder));
+  }
+  try {
+    process::child child(process::exe = find_program(command.front()).string(),
+                         process::args = std::vector(command.begin() + 1, command.end()),
+                         process::start_dir = folder, (process::std_in < process::null),
+                         (process::std_out > out.file()), (process::std_err > err.file()));
+    child.wait();
+    return {status_of(child), out.text(), err.text()};
+  } catch (const process::process_error& error) {
+    throw Failure(fmt::format("cannot run '{}': {}", command.front(), error.code().message()));
+  }
+}
+
+}  // namespace avrasm
