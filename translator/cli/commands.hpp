@@ -8,6 +8,9 @@
 
 namespace avrasm::cli {
 
+Command translate_command();
+Command verify_command();
+
 /// In the order of `--help`.
 std::vector<Command> all_commands();
 
