@@ -11,6 +11,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(AVRASM2GAS_TESTS "Build the tests" OFF)
 option(AVRASM2GAS_WERROR "Treat compiler warnings as errors" OFF)
+option(AVRASM2GAS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(cmake/CompilerOptions.cmake)
 include(cmake/Libraries.cmake)
@@ -35,7 +36,7 @@ set_source_files_properties(translator/version.cpp PROPERTIES
 
 add_executable(avrasm2gas translator/main.cpp)
 target_link_libraries(avrasm2gas PRIVATE avrasm2gas_translator)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" OR MINGW)
+if((CMAKE_SYSTEM_NAME STREQUAL "Linux" OR MINGW) AND NOT AVRASM2GAS_SANITIZE)
   target_link_options(avrasm2gas PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
