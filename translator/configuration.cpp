@@ -35,7 +35,7 @@ class Reader {
     try {
       const toml::table top = toml::parse(text_);
       if (has_our_format(top)) {
-        add_settings(top, {"format", "program"}, result_.settings);
+        add_settings(top, {"version", "program"}, result_.settings);
         for (const toml::table* program : tables(top, "program")) add_program(*program);
       }
     } catch (const toml::parse_error& error) {
@@ -68,10 +68,10 @@ class Reader {
   }
 
   bool has_our_format(const toml::table& top) {
-    const toml::node* format = top.get("format");
+    const toml::node* format = top.get("version");
     if (format == nullptr || format->value_exact<std::int64_t>() == configuration_format) return true;
     complain(span_of(format->source()),
-             fmt::format("this release reads only format {}", configuration_format));
+             fmt::format("this release reads only version {} of the format", configuration_format));
     return false;
   }
 

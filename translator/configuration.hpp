@@ -1,6 +1,6 @@
 // `avrasm2gas.toml`. A key is the long name of a command-line option, so no option is listed here:
 // `export = ["a", "b"]` means `--export a --export b`, and `module = true` means `--module`.
-// The file's own words are `format`, `[[program]]`, `[[program.configuration]]`, `file` and `name`.
+// The file's own words are `version`, `[[program]]`, `[[program.configuration]]`, `file` and `name`.
 #pragma once
 
 #include <cstdint>

@@ -10,6 +10,7 @@
 #include <boost/program_options/value_semantic.hpp>
 
 #include "grammar/source/sources.hpp"
+#include "translator/cli/settings.hpp"
 
 namespace avrasm::cli {
 namespace {
@@ -61,13 +62,6 @@ std::vector<po::option> split(const Command& command, const std::vector<Option>&
   }
 }
 
-void check_choice(std::string_view what, std::string_view choices, const std::string& value) {
-  if (value.find('|') != std::string::npos ||
-      fmt::format("|{}|", choices).find(fmt::format("|{}|", value)) == std::string::npos) {
-    throw Failure(fmt::format("'{}' takes {}, not '{}'", what, choices, value));
-  }
-}
-
 void add_option(Arguments& arguments, const std::vector<Option>& options, const po::option& parsed) {
   const auto option = std::find_if(options.begin(), options.end(),
                                    [&](const Option& known) { return known.name == parsed.string_key; });
@@ -101,6 +95,13 @@ std::string only_operand(const Command& command, const std::vector<std::string>&
 
 }  // namespace
 
+void check_choice(std::string_view what, std::string_view choices, const std::string& value) {
+  if (value.find('|') != std::string::npos ||
+      fmt::format("|{}|", choices).find(fmt::format("|{}|", value)) == std::string::npos) {
+    throw Failure(fmt::format("'{}' takes {}, not '{}'", what, choices, value));
+  }
+}
+
 bool Arguments::has(std::string_view name) const { return value(name).has_value(); }
 
 std::optional<std::string> Arguments::value(std::string_view name) const {
@@ -120,6 +121,7 @@ std::vector<std::string> Arguments::values(std::string_view name) const {
 std::vector<Option> all_options(const Command& command) {
   std::vector<Option> options = command.options;
   if (command.reads_source) options.push_back(mcu_option);
+  if (reads_one_program(command)) std::ranges::copy(configuration_options(), std::back_inserter(options));
   options.push_back(help_option);
   return options;
 }
@@ -128,7 +130,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   const std::vector<Option> options = all_options(command);
   Arguments arguments;
   std::vector<std::string> operands;
-  std::vector<std::string> assembler_words;
+  std::vector<std::string>& assembler_words = arguments.assembler_words;
   for (const po::option& parsed : split(command, options, words)) {
     if (parsed.string_key == assembler_key) {
       assembler_words.insert(assembler_words.end(), parsed.value.begin(), parsed.value.end());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,6 +42,10 @@ struct Arguments {
   std::string operand;                                     ///< Empty when an optional one is left out.
   std::vector<std::pair<std::string, std::string>> given;  ///< Option names and values, in order.
   AssemblerLine assembler;                                 ///< `--mcu` included.
+  std::vector<std::string> assembler_words;                ///< What `assembler` was read from.
+  std::string configuration_file;                          ///< Empty when none was read.
+  std::map<std::pair<std::string, std::string>, std::size_t>
+      offsets;  ///< Of those of `given` that stand there.
 
   [[nodiscard]] bool has(std::string_view name) const;
   [[nodiscard]] std::optional<std::string> value(std::string_view name) const;
@@ -64,6 +69,14 @@ inline constexpr Option help_option{"help", "", "Show this help", Takes::text, '
 
 /// The command's own options, and then the shared ones above.
 std::vector<Option> all_options(const Command& command);
+
+/// Throws `Failure` unless `value` is one of the words between the bars of `choices`.
+void check_choice(std::string_view what, std::string_view choices, const std::string& value);
+
+/// Whether `avrasm2gas.toml` applies to the command's operand.
+inline bool reads_one_program(const Command& command) {
+  return command.reads_source && command.operand_takes == Takes::file && command.name != "init";
+}
 
 /// Reads the words after the command's name. Throws `Failure`. With `--help`, the operand may be missing.
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "translator/cli/help.hpp"
+#include "translator/cli/settings.hpp"
 #include "translator/io/console.hpp"
 #include "translator/version.hpp"
 
@@ -43,7 +44,9 @@ ExitCode run_command(const Command& command, const std::vector<std::string>& wor
   for (const std::string& option : arguments.assembler.ignored) {
     print_message(Severity::note, fmt::format("AVRASM2's option '{}' has no effect here", option));
   }
-  return command.run(arguments);
+  if (!reads_one_program(command)) return command.run(arguments);
+  const std::optional<Arguments> complete = configured(command, std::move(arguments));
+  return complete ? command.run(*complete) : ExitCode::problems;
 }
 
 ExitCode dispatch(const std::vector<std::string>& words) {
