@@ -15,6 +15,7 @@ struct OutputFile {
   FileId source = 0;
   std::string path;  ///< Relative to the output folder, with forward slashes.
   std::string text;
+  std::vector<std::uint32_t> source_lines;  ///< For each line of `text`: its line in the source, or 0.
 };
 
 struct Translation {
