@@ -86,7 +86,7 @@ void place_arguments(Signature& signature, bool reduced_core) {
     if (next >= lowest + round_up_to_even(slot.size)) {
       next -= round_up_to_even(slot.size);
       slot.c = consecutive(next, slot.size);
-      if (slot.legacy.empty() && slot.flag == 0) slot.legacy = slot.c;
+      if (slot.legacy.empty()) slot.legacy = slot.c;
     } else {
       next = lowest;
       slot.stack_offset = signature.stack_bytes;
@@ -106,10 +106,7 @@ bool arguments_are_apart(const Declaration& declaration, const Signature& signat
   const std::vector<Slot>& slots = signature.arguments;
   for (std::size_t later = 0; later < slots.size(); ++later) {
     for (std::size_t earlier = 0; earlier < later; ++earlier) {
-      if ((mask_of(slots[earlier].legacy) & mask_of(slots[later].legacy)) == 0 &&
-          (slots[earlier].flag & slots[later].flag) == 0) {
-        continue;
-      }
+      if ((mask_of(slots[earlier].legacy) & mask_of(slots[later].legacy)) == 0) continue;
       diagnostics
           .report(Check::bad_declaration, declaration.parameters[later].text,
                   "'{}' and '{}' are in the same place", declaration.parameters[earlier].text,
@@ -182,6 +179,10 @@ std::optional<Signature> signature_of(const Declaration& declaration, const eval
   for (const Value& parameter : declaration.parameters) {
     std::optional<Slot> slot = slot_of(parameter, run, declaration.label, diagnostics);
     if (!slot) return std::nullopt;
+    if (slot->flag != 0) {
+      diagnostics.report(Check::bad_declaration, parameter.registers[0], "only a result can be in a flag");
+      return std::nullopt;
+    }
     signature.arguments.push_back(std::move(*slot));
   }
   std::optional<Slot> result = slot_of(declaration.value, run, declaration.label, diagnostics);

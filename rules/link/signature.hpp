@@ -16,7 +16,7 @@ struct Slot {
   std::vector<avr::Register> c;       ///< Empty when C passes it on the stack.
   unsigned stack_offset = 0;          ///< From the first stack argument.
   std::vector<avr::Register> legacy;  ///< The same as `c` without an `@`. Empty for a flag.
-  std::uint8_t flag = 0;              ///< The `avr::flag` that holds it in legacy code, for `@ SREG_C`.
+  std::uint8_t flag = 0;              ///< The `avr::flag` that holds a result in legacy code, for `@ SREG_C`.
 
   /// Both sides have it on the stack.
   [[nodiscard]] bool stays_on_stack() const { return size > 0 && legacy.empty() && flag == 0; }

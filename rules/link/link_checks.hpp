@@ -1,0 +1,21 @@
+// Conditions on addresses that make the link fail. They need no linker script and take no flash.
+// ld's message names the symbol `reason`, so its words should say what to do. A check lasts as long as the
+// section in which its text stands.
+#pragma once
+
+#include "grammar/avr/image.hpp"
+#include "rules/link/assembly.hpp"
+
+namespace avrasm::link {
+
+/// Where avr-gcc's one address space has RAM and EEPROM.
+constexpr std::uint32_t ram_base = 0x800000;
+constexpr std::uint32_t eeprom_base = 0x810000;
+
+void require_at_most(Assembly& code, std::string_view address, std::uint32_t limit, std::string_view reason);
+
+/// The addresses from `begin` up to `end` must not meet `taken`. All lie in one memory of at most 64 KiB.
+void require_apart(Assembly& code, std::string_view begin, std::string_view end, avr::Range taken,
+                   std::string_view reason);
+
+}  // namespace avrasm::link

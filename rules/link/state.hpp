@@ -1,0 +1,50 @@
+// Legacy code keeps values in registers for good, and C uses every register. Such a value survives C in one
+// of three ways: it is a constant that wrappers load again, C is compiled to leave its register alone, or it
+// rests in RAM while C runs.
+#pragma once
+
+#include <map>
+
+#include "rules/link/assembly.hpp"
+#include "rules/link/interface.hpp"
+
+namespace avrasm::link {
+
+struct State {
+  std::map<avr::Register, std::uint8_t> constants;
+  abi::Cells reserved;
+  abi::Cells in_ram;
+  avr::Register temporary = 31;  ///< Takes an immediate, and is none of the above.
+
+  /// Whether the wrapper of this routine must bring `in_ram` back into the registers.
+  [[nodiscard]] bool is_needed_by(const abi::Routine& routine) const {
+    return !in_ram.empty() && (routine.calls_c || !((routine.reads | routine.clobbers) & in_ram).empty());
+  }
+};
+
+/// What the options and the exported register variables say.
+State declared_state(const Options& options, const Interface& interface, const eval::Run& run,
+                     Diagnostics& diagnostics);
+
+/// Adds the constants and the lasting registers that the analysis finds, and reports the latter.
+State complete_state(State declared, const Interface& interface, const abi::Analysis& analysis,
+                     const eval::Run& run, bool reset_runs, Diagnostics& diagnostics);
+
+/// The registers in which an exported routine gets its arguments, as far as they are known.
+abi::Cells arguments_of(const Function& function, const abi::Routine& routine,
+                        const abi::Convention& convention);
+
+/// `r3 (count)`, with the source's last alias.
+std::string describe(abi::Cell cell, const eval::Run& run);
+
+/// These two change nothing but the lasting registers, and `state_flag`.
+constexpr std::string_view load_state = ".Lload_state";
+constexpr std::string_view store_state = ".Lstore_state";
+/// A byte that is 1 while the values rest in RAM. It is 0 in legacy code, even after that has cleared all
+/// RAM.
+constexpr std::string_view state_flag = ".Lstate_in_ram";
+
+/// The two routines, and the RAM that they use. Exported register variables get their symbols here.
+void add_state(Assembly& code, const State& state, const Interface& interface, bool legacy_startup);
+
+}  // namespace avrasm::link
