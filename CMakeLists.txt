@@ -12,6 +12,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(AVRASM2GAS_TESTS "Build the tests" OFF)
 option(AVRASM2GAS_WERROR "Treat compiler warnings as errors" OFF)
 option(AVRASM2GAS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(AVRASM2GAS_FUZZ "Build the libFuzzer targets; needs Clang and the tests" OFF)
 
 include(cmake/CompilerOptions.cmake)
 include(cmake/Libraries.cmake)

@@ -12,6 +12,10 @@ if(AVRASM2GAS_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(AVRASM2GAS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})

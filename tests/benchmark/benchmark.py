@@ -1,0 +1,218 @@
+"""Times avrasm2gas beside avra and avr-gcc, as whole processes, and prints Markdown tables.
+
+speed    the programs of corpus/ and the generated shapes, or those that are given
+growth   time and memory for each shape and command, from 10,000 lines up in steps of ten
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from shapes import MAIN, SHAPES
+
+ROOT = Path(__file__).resolve().parents[2]
+DEVICE_FILES = "/usr/share/avra"
+LARGE_PROGRAM = 2000
+
+Command = list[str]
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    source: Path
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Runs commands in their program's folder. All output goes to `out`, which is emptied before each run."""
+
+    avrasm2gas: str
+    scratch: Path
+    runs: int
+
+    @property
+    def out(self) -> Path:
+        return self.scratch / "out"
+
+    def ours(self, name: str, program: Program) -> Command:
+        words = [self.avrasm2gas, *name.split()]
+        if name == "migrate":
+            return [*words, ".", "-o", str(self.out / "new"), *program.options]
+        output = ["-o", str(self.out / "out.S")] if name.startswith("translate") else []
+        return [*words, program.source.name, *program.options, *output]
+
+    def avra(self, program: Program) -> Command:
+        outputs = [word for flag in "oed" for word in (f"-{flag}", str(self.out / flag))]
+        return ["avra", *program.options, "-I", DEVICE_FILES, *outputs, program.source.name]
+
+    def once(self, command: Command, folder: Path) -> tuple[float, int]:
+        """Milliseconds and exit status."""
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.mkdir()
+        os.chdir(folder)
+        path = shutil.which(command[0]) or command[0]
+        silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+        environment = dict(os.environ)
+        start = time.perf_counter()
+        _, status = os.waitpid(os.posix_spawn(path, command, environment, file_actions=silence), 0)
+        return (time.perf_counter() - start) * 1000, os.waitstatus_to_exitcode(status)
+
+    def medians(self, jobs: dict[str, tuple[Command, Path]]) -> dict[str, float]:
+        """The commands take turns, so that a busy machine slows all alike. One that fails is left out."""
+        times: dict[str, list[float]] = {
+            name: [] for name, job in jobs.items() if self.once(*job)[1] in accepted_statuses(name)
+        }
+        for _ in range(self.runs):
+            for name, samples in times.items():
+                samples.append(self.once(*jobs[name])[0])
+        return {name: statistics.median(samples) for name, samples in times.items()}
+
+    def megabytes(self, command: Command, folder: Path) -> float:
+        report = self.scratch / "memory"
+        self.once(["time", "--quiet", "--format=%M", f"--output={report}", *command], folder)
+        return int(report.read_text()) / 1024
+
+
+def accepted_statuses(name: str) -> tuple[int, ...]:
+    return (0, 1) if name == "lint" else (0,)
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*titles: str) -> None:
+    row(*titles)
+    row(*["---"] * len(titles))
+
+
+def number(value: float | None, digits: int = 1) -> str:
+    return "-" if value is None else f"{value:.{digits}f}"
+
+
+def ratio(times: dict[str, float], ours: str, theirs: str) -> float | None:
+    return times[ours] / times[theirs] if ours in times and theirs in times else None
+
+
+def write_shape(shape: str, lines: int, scratch: Path) -> Program:
+    folder = scratch / "shape"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for name, text in SHAPES[shape](lines).items():
+        (folder / name).write_text(text)
+    return Program(shape, folder / MAIN)
+
+
+def programs_in(path: Path) -> Iterator[Program]:
+    """Every .asm file below a folder, or the lines of a list: FILE.asm and its options, quoted as for a shell."""
+    if path.is_dir():
+        for source in sorted(path.rglob("*.[aA][sS][mM]")):
+            yield Program(str(source.relative_to(path)), source)
+        return
+    for words in filter(None, map(shlex.split, path.read_text().splitlines())):
+        yield Program(words[0], path.parent / words[0], tuple(words[1:]))
+
+
+def default_programs(scratch: Path) -> Iterator[Program]:
+    yield from programs_in(ROOT / "corpus/programs")
+    for shape in SHAPES:
+        for lines in (LARGE_PROGRAM, 17_000):
+            yield write_shape(shape, lines, scratch)
+
+
+def measure(bench: Bench, program: Program, commands: Sequence[str]) -> tuple[int, dict[str, float]] | None:
+    """The number of lines in the translation, and the times; None for a file that is no program."""
+    folder, built = program.source.parent, bench.scratch / "built"
+    if bench.once(bench.ours("translate", program), folder)[1] != 0:
+        return None
+    shutil.rmtree(built, ignore_errors=True)
+    bench.out.rename(built)
+    lines = sum(file.read_bytes().count(b"\n") for file in built.rglob("*") if file.is_file())
+    jobs = {name: (bench.ours(name, program), folder) for name in ("translate", *commands)}
+    jobs["avra"] = bench.avra(program), folder
+    if "verify" in commands and (line := re.search(rb"build: (.*)", (built / "out.S").read_bytes())):
+        jobs["avr-gcc"] = shlex.split(os.fsdecode(line[1])), built
+    return lines, bench.medians(jobs)
+
+
+def speed(bench: Bench, programs: Iterator[Program], commands: Sequence[str]) -> None:
+    columns = ["avra", "translate", *commands, *(["avr-gcc"] if "verify" in commands else [])]
+    header("Program", "Lines", *(f"{name}, ms" for name in columns), "translate / avra", "verify / avr-gcc")
+    ratios: dict[bool, list[float]] = {False: [], True: []}
+    for program in programs:
+        if (measured := measure(bench, program, commands)) is None:
+            continue
+        lines, times = measured
+        against_avra = ratio(times, "translate", "avra")
+        shown = (number(times.get(name)) for name in columns)
+        row(program.name, lines, *shown, number(against_avra, 2), number(ratio(times, "verify", "avr-gcc"), 2))
+        if against_avra is not None:
+            ratios[lines >= LARGE_PROGRAM].append(against_avra)
+    for large, values in ratios.items():
+        if values:
+            print(
+                f"\ntranslate / avra on {len(values)} programs of {'at least' if large else 'under'} {LARGE_PROGRAM} "
+                f"lines: median {statistics.median(values):.2f}, worst {max(values):.2f}"
+            )
+
+
+def growth(bench: Bench, commands: Sequence[str], most_lines: int) -> None:
+    header("Shape", "Command", "Lines", "ms", "MB", "Time grew by", "Memory grew by")
+    for shape in SHAPES:
+        before: dict[str, tuple[float, float]] = {}
+        lines = 10_000
+        while lines <= most_lines:
+            program = write_shape(shape, lines, bench.scratch)
+            jobs = {name: (bench.ours(name, program), program.source.parent) for name in ("translate", *commands)}
+            times = bench.medians(jobs)
+            now = {name: (times[name], bench.megabytes(*jobs[name])) for name in times}
+            for name in jobs:
+                factors = [new / old for new, old in zip(now.get(name, ()), before.get(name, ()))]
+                figures = [*now.get(name, ()), *factors, None, None, None, None][:4]
+                row(shape, name, lines, *map(number, figures))
+            before, lines = now, lines * 10
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("table", choices=["speed", "growth"])
+    parser.add_argument(
+        "programs", nargs="*", type=Path, help="folders, or lists with a line 'FILE.asm OPTION...' each"
+    )
+    parser.add_argument(
+        "--runs", type=int, help="each time is the median of this many runs (11 for speed, 3 for growth)"
+    )
+    parser.add_argument("--commands", default="lint,translate --module,verify", help="to time besides translate")
+    parser.add_argument("--most-lines", type=int, default=1_000_000, help="where growth ends")
+    parser.add_argument("--program", type=Path, default=ROOT / "build/avrasm2gas", help="the avrasm2gas to time")
+    arguments = parser.parse_args()
+    commands = [name for name in arguments.commands.split(",") if name]
+    given = [path.resolve() for path in arguments.programs]
+
+    print(
+        subprocess.run(["avra", "--version"], capture_output=True, text=True, check=False).stdout.splitlines()[0], "\n"
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        runs = arguments.runs or (11 if arguments.table == "speed" else 3)
+        bench = Bench(str(arguments.program.resolve()), Path(scratch), runs)
+        if arguments.table == "growth":
+            growth(bench, commands, arguments.most_lines)
+        elif given:
+            speed(bench, (program for path in given for program in programs_in(path)), commands)
+        else:
+            speed(bench, default_programs(bench.scratch), commands)
+
+
+if __name__ == "__main__":
+    main()
