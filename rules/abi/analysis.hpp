@@ -10,37 +10,9 @@
 #include <vector>
 
 #include "grammar/eval/run.hpp"
-#include "rules/abi/registers.hpp"
+#include "rules/abi/boundary.hpp"
 
 namespace avrasm::abi {
-
-/// A word address in flash.
-using Address = std::int32_t;
-/// An index into `Run::instructions`.
-using InstructionId = std::uint32_t;
-
-/// A label that C calls.
-struct Export {
-  std::string name;
-  Address address = 0;
-};
-
-/// An address at which a C function stands: an `eval::External`, or a label that is replaced.
-struct Import {
-  std::string name;
-  Address address = 0;
-  std::optional<Cells> arguments;  ///< Where the legacy callers put them. Empty without a prototype.
-  std::optional<Cells> result;     ///< Where they expect it. Empty without a prototype.
-  /// A wrapper keeps everything but `result` and clears r1. Otherwise the call goes straight into C.
-  bool wrapped = false;
-};
-
-/// Where the program meets C.
-struct Boundary {
-  std::vector<Export> exports;
-  std::vector<Import> imports;
-  Cells reserved;  ///< `-ffixed-rN`: compiled code neither uses nor changes these.
-};
 
 /// One slot of the vector table that holds code.
 struct Vector {
@@ -67,7 +39,7 @@ struct Entrance {
 /// Code that is called, exported, imported over, reached from a vector, or labelled and reached by nothing.
 /// The facts include everything that it calls, jumps to or falls into.
 struct Routine {
-  std::string name;  ///< Its label; `__vector_N` or `code_0xADDRESS` when it has none.
+  std::string name;  ///< Its label; without one `__vector_N`, `LABEL+WORDS` or `code_0xADDRESS`.
   Address address = 0;
   InstructionId first = 0;
   bool exported = false;
@@ -107,12 +79,15 @@ struct FixedAccess {
   bool through_pointer = false;  ///< The start of a buffer of unknown size, loaded into X, Y or Z.
 };
 
+/// How much work is spent on a routine before it counts as undecided. Both grow linearly with the program.
+enum class Effort : std::uint8_t { quick, full };
+
 struct Model;
 
 /// Reads only the `Run`, which must outlive it. One thread uses it at a time.
 class Analysis {
  public:
-  explicit Analysis(const eval::Run& run, Boundary boundary = {});
+  explicit Analysis(const eval::Run& run, Boundary boundary = {}, Effort effort = Effort::full);
   ~Analysis();
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
@@ -132,7 +107,7 @@ class Analysis {
   /// Every way into `body(routine)` from outside it, and recursive calls.
   [[nodiscard]] std::vector<Entrance> entrances(const Routine& routine) const;
   /// What may be read after an instruction has run; after a call, once the callee has returned.
-  /// A return to C or from a handler reads nothing, since the wrapper there restores what is owed.
+  /// A return to C reads the result and the call-saved registers; a return from a handler reads everything.
   [[nodiscard]] Cells live_after(InstructionId instruction) const;
   /// What some caller in the program may read after the routine returns, also by way of jumps into it.
   [[nodiscard]] Cells live_at_return(const Routine& routine) const;

@@ -64,6 +64,8 @@ constexpr Cells all_cells = Cells::range(0, cell::count - 1) - Cells::of(cell::i
 
 /// `r16`, `C` or `RAMPZ`.
 std::string name_of(Cell one);
+/// `r2-r5, r16, C`.
+std::string to_string(Cells cells);
 
 /// The roles of the registers in compiled code.
 struct Convention {

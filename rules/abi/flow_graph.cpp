@@ -1,0 +1,183 @@
+#include "rules/abi/flow_graph.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "grammar/source/text.hpp"
+
+namespace avrasm::abi {
+namespace {
+
+/// Source order is address order in nearly every program, and checking that is much cheaper than sorting.
+template <typename Items, typename Key>
+void sort_by(Items& items, Key key) {
+  const auto less = [&](const auto& a, const auto& b) { return key(a) < key(b); };
+  if (!std::is_sorted(items.begin(), items.end(), less)) std::stable_sort(items.begin(), items.end(), less);
+}
+
+const eval::Symbol* last_at(const std::vector<const eval::Symbol*>& labels, Address address) {
+  const auto after = std::ranges::upper_bound(labels, address, {}, &eval::Symbol::value);
+  return after != labels.begin() && after[-1]->value == address ? after[-1] : nullptr;
+}
+
+Op op_of(const eval::PlacedInstruction& placed) {
+  Op op;
+  op.instruction = avr::canonical(placed.instruction);
+  op.address = placed.address;
+  op.uses_label = uses_code_label(placed.labels_used);
+  const avr::InstructionInfo& info = avr::info(op.instruction.mnemonic);
+  op.flow = info.flow;
+  op.flags_read = info.flags_read;
+  op.flags_written = info.flags_written;
+  const auto named_flag = static_cast<std::uint8_t>(1U << op.instruction.bit);
+  if (op.flow == avr::Flow::branch) op.flags_read = named_flag;
+  if (info.mnemonic == avr::Mnemonic::bset || info.mnemonic == avr::Mnemonic::bclr)
+    op.flags_written = named_flag;
+  return op;
+}
+
+}  // namespace
+
+FlowGraph::FlowGraph(const eval::Run& run, Boundary boundary)
+    : run_(run), target_(target_of(run)), boundary_(std::move(boundary)) {
+  place_instructions();
+  place_labels();
+  for (const eval::PlacedData& data : run.data) {
+    if (data.segment == avr::Segment::code) data_.push_back(&data);
+  }
+  sort_by(data_, [](const eval::PlacedData* data) { return data->bytes.begin; });
+  sort_by(boundary_.imports, [](const Import& import) { return import.address; });
+
+  for (Op& op : ops_) link(op);
+  for (const Export& exported : boundary_.exports) {
+    if (const InstructionId id = at(exported.address); id != nowhere)
+      ops_[id].exported = ops_[id].starts_routine = true;
+  }
+  for (const Import& import : boundary_.imports) {
+    if (const InstructionId id = at(import.address); id != nowhere)
+      ops_[id].replaced = ops_[id].starts_routine = true;
+  }
+  find_taken_addresses();
+}
+
+void FlowGraph::place_instructions() {
+  ops_.reserve(run_.instructions.size());
+  for (const eval::PlacedInstruction& placed : run_.instructions) ops_.push_back(op_of(placed));
+  order_.resize(ops_.size());
+  std::iota(order_.begin(), order_.end(), InstructionId{0});
+  sort_by(order_, [&](InstructionId id) { return ops_[id].address; });
+  addresses_.reserve(ops_.size());
+  Op* previous = nullptr;
+  for (const InstructionId id : order_) {
+    Op& op = ops_[id];
+    addresses_.push_back(op.address);
+    if (previous != nullptr && previous->end() == op.address) {
+      previous->next = id;
+      op.fallen_into = previous->falls_through();
+    }
+    previous = &op;
+  }
+}
+
+void FlowGraph::place_labels() {
+  for (const eval::Symbol& symbol : run_.symbols) {
+    if (symbol.kind != eval::SymbolKind::label || symbol.segment != avr::Segment::code) continue;
+    (symbol.local ? local_labels_ : labels_).push_back(&symbol);
+    if (const InstructionId id = at(symbol.value); id != nowhere) ops_[id].labelled = true;
+  }
+  for (auto* labels : {&labels_, &local_labels_})
+    sort_by(*labels, [](const eval::Symbol* label) { return label->value; });
+}
+
+void FlowGraph::link(Op& op) {
+  if (op.flow == avr::Flow::skip) {
+    // A skip may pass over a word of data.
+    op.target = op.next != nowhere ? ops_[op.next].next : at(op.end() + 1);
+  } else if (op.flow == avr::Flow::branch || op.flow == avr::Flow::jump || op.flow == avr::Flow::call) {
+    op.target = at(op.instruction.k);
+    const auto words = static_cast<Address>(target_.flash_bytes.value_or(0) / 2);
+    if (op.target == nowhere && words > 0 && import_at(op.instruction.k) == nullptr) {
+      op.target = at((op.instruction.k % words + words) % words);
+    }
+  }
+  if (op.target == nowhere || calls_next(op)) return;
+  Op& target = ops_[op.target];
+  target.targeted = true;
+  target.targeted_forward |= op.address < target.address;
+  if (op.flow == avr::Flow::call) target.called = target.starts_routine = true;
+}
+
+void FlowGraph::find_taken_addresses() {
+  for (const eval::PlacedData* data : data_) {
+    if (!uses_code_label(data->labels_used)) continue;
+    for (std::uint32_t byte = data->bytes.begin; byte + 1 < data->bytes.end; byte += 2) {
+      if (const auto word = word_at(byte)) take_address(*word);
+    }
+  }
+  const Op* half = nullptr;
+  for (const Op& op : ops_) {
+    if (!op.uses_label || op.instruction.mnemonic != avr::Mnemonic::ldi) continue;
+    if (half != nullptr && op.address - half->address <= 4) {
+      const Address first = half->instruction.k & 0xff;
+      const Address second = op.instruction.k & 0xff;
+      for (const Address address : {first << 8 | second, second << 8 | first}) {
+        if (data_at(static_cast<std::uint32_t>(address)) == nullptr) take_address(address);
+      }
+    }
+    half = &op;
+  }
+}
+
+void FlowGraph::take_address(Address address) {
+  const InstructionId id = at(address);
+  if (id != nowhere && ops_[id].labelled && address != 0)
+    ops_[id].address_taken = takes_code_addresses_ = true;
+}
+
+InstructionId FlowGraph::at(Address address) const {
+  const auto found = std::lower_bound(addresses_.begin(), addresses_.end(), address);
+  if (found == addresses_.end() || *found != address) return nowhere;
+  return order_[static_cast<std::size_t>(found - addresses_.begin())];
+}
+
+InstructionId FlowGraph::before(InstructionId id) const {
+  for (const Address words : {1, 2}) {
+    const InstructionId previous = at(ops_[id].address - words);
+    if (previous != nowhere && ops_[previous].next == id) return previous;
+  }
+  return nowhere;
+}
+
+const eval::Symbol* FlowGraph::label_at(Address address) const { return last_at(labels_, address); }
+
+const eval::Symbol* FlowGraph::any_label_at(Address address) const {
+  const eval::Symbol* label = label_at(address);
+  return label != nullptr ? label : last_at(local_labels_, address);
+}
+
+const eval::Symbol* FlowGraph::label_named(Address address, std::string_view name) const {
+  for (const eval::Symbol* label : std::ranges::equal_range(labels_, address, {}, &eval::Symbol::value)) {
+    if (equal_ignoring_case(label->name, name)) return label;
+  }
+  return any_label_at(address);
+}
+
+const Import* FlowGraph::import_at(Address address) const {
+  const auto found = std::ranges::lower_bound(boundary_.imports, address, {}, &Import::address);
+  return found != boundary_.imports.end() && found->address == address ? &*found : nullptr;
+}
+
+const eval::PlacedData* FlowGraph::data_at(std::uint32_t byte_address) const {
+  const auto after = std::ranges::upper_bound(data_, byte_address, {},
+                                              [](const eval::PlacedData* data) { return data->bytes.begin; });
+  return after != data_.begin() && byte_address < after[-1]->bytes.end ? after[-1] : nullptr;
+}
+
+std::optional<Address> FlowGraph::word_at(std::uint32_t byte_address) const {
+  const auto low = run_.flash.at(byte_address);
+  const auto high = run_.flash.at(byte_address + 1);
+  if (!low || !high) return std::nullopt;
+  return *high << 8 | *low;
+}
+
+}  // namespace avrasm::abi

@@ -1,0 +1,128 @@
+// Which labels are routines. AVRASM2 source does not say, so it follows from how they are reached.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "rules/abi/model.hpp"
+
+namespace avrasm::abi {
+namespace {
+
+class RoutineFinder {
+ public:
+  RoutineFinder(FlowGraph& graph, Summaries& summaries) : graph_(graph), summaries_(summaries) {}
+
+  std::vector<Routine> find(const VectorTable& table) {
+    for (const Export& exported : graph_.boundary().exports) {
+      if (Routine* routine = add(graph_.at(exported.address))) {
+        routine->exported = true;
+        routine->name = exported.name;
+      }
+    }
+    for (const Vector& vector : table.vectors) add_vector(vector);
+    for (const InstructionId id : graph_.in_address_order()) {
+      if (graph_[id].starts_routine) add(id);
+    }
+    // Entry points come first, so that they have the most of the effort.
+    for (const auto& [address, routine] : routines_) {
+      if (routine.exported || routine.handler) summaries_.compute(routine.first);
+    }
+    for (const auto& [address, routine] : routines_) summaries_.compute(routine.first);
+    add_unreached(table);
+
+    std::vector<Routine> found;
+    found.reserve(routines_.size());
+    for (auto& [address, routine] : routines_) found.push_back(describe(std::move(routine)));
+    return found;
+  }
+
+ private:
+  Routine* add(InstructionId first) {
+    if (first == nowhere) return nullptr;
+    graph_.start_routine(first);
+    Routine& routine = routines_[graph_[first].address];
+    routine.address = graph_[first].address;
+    routine.first = first;
+    return &routine;
+  }
+
+  void add_vector(const Vector& vector) {
+    Routine* routine = add(graph_.at(vector.handler));
+    if (routine == nullptr) return;
+    routine->reset |= vector.number == 0;
+    // An unused vector often leads to reset.
+    routine->handler = !routine->reset && vector.handler != 0;
+    if (routine->name.empty() && graph_.any_label_at(vector.handler) == nullptr) {
+      routine->name = fmt::format("__vector_{}", vector.number);
+    }
+  }
+
+  /// A label that nothing reaches is a library's routine, or one that is called through a pointer.
+  void add_unreached(const VectorTable& table) {
+    std::vector<InstructionId> candidates;
+    if (table.vectors.empty() && graph_.size() > 0) candidates.push_back(graph_.in_address_order().front());
+    for (const eval::Symbol* label : graph_.labels()) {
+      const InstructionId id = graph_.at(label->value);
+      if (id == nowhere || graph_[id].fallen_into || graph_[id].targeted_forward || summaries_.visited(id))
+        continue;
+      if (std::ranges::count(table.vectors, label->value, &Vector::slot) == 0) candidates.push_back(id);
+    }
+    // The others may yet turn out to be part of these.
+    std::ranges::stable_partition(
+        candidates, [&](InstructionId id) { return !graph_[id].targeted && !graph_[id].address_taken; });
+    std::set<InstructionId> guessed;
+    for (const InstructionId id : candidates) {
+      if (summaries_.visited(id)) continue;
+      add(id);
+      summaries_.compute(id);
+      guessed.insert(id);
+    }
+    for (const Edge& edge : summaries_.edges()) {
+      if (!graph_[edge.from].is_call() && guessed.contains(edge.to)) routines_.erase(graph_[edge.to].address);
+    }
+    for (const Edge& edge : summaries_.edges()) {
+      if (graph_[edge.from].is_call()) add(edge.to);
+    }
+    for (const auto& [address, routine] : routines_) summaries_.compute(routine.first);
+  }
+
+  /// A name that stays the same when other code moves.
+  [[nodiscard]] std::string name_at(Address address) const {
+    if (const eval::Symbol* label = graph_.any_label_at(address)) return std::string(label->name);
+    const auto after = std::ranges::upper_bound(graph_.labels(), address, {}, &eval::Symbol::value);
+    if (after == graph_.labels().begin()) return fmt::format("code_{:#x}", address);
+    return fmt::format("{}+{}", after[-1]->name, address - after[-1]->value);
+  }
+
+  [[nodiscard]] Routine describe(Routine routine) const {
+    if (routine.name.empty()) routine.name = name_at(routine.address);
+    const Summary& summary = *summaries_.find(routine.first);
+    const Convention& convention = graph_.target().convention;
+    // The linter takes a pointer from RAM for a C function, but a wrapper must not count on that.
+    const bool may_call_anything = summary.calls_pointer && graph_.takes_code_addresses();
+    routine.decided = !summary.doubt && !may_call_anything &&
+                      !(routine.handler && summary.jumps_through_argument != nowhere);
+    routine.returns = summary.returns() || !routine.decided;
+    routine.balanced = !summary.imbalance.fault;
+    routine.calls_c = summary.calls_c;
+    const Cells everything = all_registers | all_flags | graph_.target().extended;
+    routine.reads = routine.decided ? summary.reads(convention.scratch) : everything;
+    routine.clobbers = routine.decided ? summary.clobbers() : everything;
+    routine.keeps_zero = routine.decided && summary.exit[convention.zero].is_zero(convention.zero);
+    if (routine.decided && !summary.unbounded) routine.stack_bytes = summary.depth;
+    return routine;
+  }
+
+  FlowGraph& graph_;
+  Summaries& summaries_;
+  std::map<Address, Routine> routines_;
+};
+
+}  // namespace
+
+std::vector<Routine> find_routines(FlowGraph& graph, const VectorTable& vectors, Summaries& summaries) {
+  return RoutineFinder(graph, summaries).find(vectors);
+}
+
+}  // namespace avrasm::abi

@@ -1,0 +1,97 @@
+// The summaries of a program's routines, each computed when it is first needed.
+//
+// A walk that meets a callee without a summary waits on a stack of its own, so a chain of calls may be of any
+// length. Routines that call each other start from "never returns" and are walked again until none changes.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "rules/abi/analysis.hpp"
+#include "rules/abi/flow_graph.hpp"
+#include "rules/abi/summary.hpp"
+
+namespace avrasm::abi {
+
+class Walker;
+
+class Summaries {
+ public:
+  Summaries(const FlowGraph& graph, Effort effort);
+  ~Summaries();
+  Summaries(const Summaries&) = delete;
+  Summaries& operator=(const Summaries&) = delete;
+
+  void compute(InstructionId entry);
+  /// Empty for an instruction at which no walk started.
+  [[nodiscard]] const Summary* find(InstructionId entry) const {
+    return index_[entry] == absent ? nullptr : &records_[index_[entry]].summary;
+  }
+  [[nodiscard]] bool visited(InstructionId instruction) const { return visited_[instruction]; }
+  /// Where indirect jumps, indirect calls, and returns to pushed addresses lead.
+  [[nodiscard]] const std::set<Edge>& edges() const { return edges_; }
+
+  // For walkers.
+
+  [[nodiscard]] bool is_missing(InstructionId entry) const { return progress(entry) == Progress::missing; }
+  /// Its walk has begun and not ended, so a call of it is recursive.
+  [[nodiscard]] bool is_open(InstructionId entry) const { return progress(entry) == Progress::open; }
+  [[nodiscard]] bool is_complete(InstructionId entry) const { return progress(entry) == Progress::complete; }
+  /// The summary as far as it is known. The current walk is repeated if it changes.
+  const Summary& consult(InstructionId entry);
+  /// True for the first walk that gets there.
+  bool visit(InstructionId instruction) {
+    if (visited_[instruction]) return false;
+    visited_[instruction] = true;
+    return true;
+  }
+  void add_edge(Edge edge) { edges_.insert(edge); }
+  /// The steps that a walk may take, beyond those that it earns by reaching new instructions.
+  [[nodiscard]] std::int64_t allowance() const;
+  /// Charges the steps that a walk took beyond those that it earned.
+  void charge(std::int64_t steps);
+
+ private:
+  enum class Progress : std::uint8_t { missing, open, provisional, complete };
+  static constexpr std::uint32_t absent = ~std::uint32_t{0};
+
+  struct Record {
+    Summary summary;
+    std::int64_t earned = 0;
+    Progress progress = Progress::missing;
+    std::size_t order = 0;  ///< Counts the walks that began before its last one.
+  };
+
+  struct Frame {
+    std::unique_ptr<Walker> walker;
+    std::size_t lowest = 0;             ///< The lowest `order` of an incomplete summary that it consulted.
+    std::size_t first_provisional = 0;  ///< In `provisional_`.
+    unsigned round = 0;
+    bool changed = false;
+  };
+
+  [[nodiscard]] Progress progress(InstructionId entry) const {
+    return index_[entry] == absent ? Progress::missing : records_[index_[entry]].progress;
+  }
+  void open(InstructionId entry);
+  void close();
+  void release(std::size_t first_provisional, Progress progress, Doubt doubt);
+
+  const FlowGraph& graph_;
+  std::deque<Record> records_;
+  std::vector<std::uint32_t> index_;
+  std::vector<bool> visited_;
+  std::set<Edge> edges_;
+  std::vector<Frame> frames_;  ///< Those from `depth_` on are left from earlier walks, with their memory.
+  std::size_t depth_ = 0;
+  std::size_t walks_ = 0;
+  std::vector<Record*> provisional_;
+  std::int64_t steps_per_walk_;
+  std::int64_t reserve_;
+  std::int64_t largest_draw_;
+};
+
+}  // namespace avrasm::abi

@@ -1,0 +1,19 @@
+// The extent of jump tables. An index is rarely bounded in a way that can be proved, so a table is taken to
+// end where its author ended it: at the next label, or where the next thing begins.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "rules/abi/flow_graph.hpp"
+
+namespace avrasm::abi {
+
+/// Where a jump to `base` plus an index can land: rows of `rjmp`, or of a few instructions each.
+/// Empty when no such table starts there.
+std::vector<Address> rows_at(const FlowGraph& graph, Address base);
+
+/// The code addresses in a table of words. Empty when no such table starts there.
+std::vector<Address> pointers_at(const FlowGraph& graph, std::uint32_t byte_address);
+
+}  // namespace avrasm::abi

@@ -1,0 +1,210 @@
+// How a whole program uses registers and RAM. C code that joins it must keep out of the way of both.
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <unordered_set>
+
+#include "rules/abi/model.hpp"
+
+namespace avrasm::abi {
+namespace {
+
+using avr::Mnemonic;
+
+constexpr int nearby = 4;
+constexpr std::size_t search_limit = 400;
+
+/// The last instruction that writes a register on the only way to `id`, if that is near.
+InstructionId last_write(const FlowGraph& graph, InstructionId id, Cell reg) {
+  for (int steps = 0; steps < 8 * nearby && graph[id].fallen_into && !graph[id].targeted; ++steps) {
+    id = graph.before(id);
+    if (graph[id].is_call()) break;
+    if (Cells::from(avr::effects(graph[id].instruction).writes).has(reg)) return id;
+  }
+  return nowhere;
+}
+
+/// The constant that an instruction puts in a register: by `clr`, `ldi`, or a copy of either.
+std::optional<std::uint8_t> constant_written(const FlowGraph& graph, InstructionId id, Cell reg) {
+  for (int copies = 0; copies < nearby && id != nowhere; ++copies) {
+    const avr::Instruction& i = graph[id].instruction;
+    if (i.mnemonic == Mnemonic::ldi) return static_cast<std::uint8_t>(i.k);
+    if ((i.mnemonic == Mnemonic::eor || i.mnemonic == Mnemonic::sub) && i.d == i.r) return 0;
+    if (i.mnemonic != Mnemonic::mov && i.mnemonic != Mnemonic::movw) break;
+    reg = static_cast<Cell>(i.r + reg - i.d);
+    id = last_write(graph, id, reg);
+  }
+  return std::nullopt;
+}
+
+/// `clr r2; inc r2` and `clr r3; com r3` are how low registers get a 1 and a 255.
+std::optional<std::uint8_t> adjusted(const FlowGraph& graph, InstructionId id, std::uint8_t value) {
+  if (graph[id].next == nowhere || graph[graph[id].next].targeted) return std::nullopt;
+  const avr::Instruction& next = graph[graph[id].next].instruction;
+  if (next.d != graph[id].instruction.d) return std::nullopt;
+  if (next.mnemonic == Mnemonic::inc) return static_cast<std::uint8_t>(value + 1);
+  if (next.mnemonic == Mnemonic::dec) return static_cast<std::uint8_t>(value - 1);
+  if (next.mnemonic == Mnemonic::com) return static_cast<std::uint8_t>(~value);
+  return std::nullopt;
+}
+
+Cells written_by(const Target& target, const avr::Instruction& instruction) {
+  const bool unchanged = (instruction.mnemonic == Mnemonic::and_ || instruction.mnemonic == Mnemonic::or_) &&
+                         instruction.d == instruction.r;
+  if (unchanged) return {};
+  if (instruction.mnemonic == Mnemonic::sts && target.cell_at(instruction.k) < cell::c)
+    return Cells::of(target.cell_at(instruction.k));
+  return Cells::from(avr::effects(instruction).writes);
+}
+
+/// The registers that appear in code which runs outside handlers.
+Cells used_outside_handlers(const Model& model) {
+  const Links& links = model.links();
+  std::vector<InstructionId> pending;
+  for (const Routine& routine : model.routines) {
+    const bool is_root =
+        !routine.handler && links.callers(routine.first).empty() && !model.graph[routine.first].address_taken;
+    if (routine.reset || routine.exported || is_root) pending.push_back(routine.first);
+  }
+  std::vector<bool> seen(model.graph.size());
+  Cells used;
+  while (!pending.empty()) {
+    const InstructionId id = pending.back();
+    pending.pop_back();
+    if (seen[id]) continue;
+    seen[id] = true;
+    const avr::Effects effects = avr::effects(model.graph[id].instruction);
+    used |= Cells::from(effects.reads | effects.writes);
+    for (const auto next : {links.successors(id), links.callees(id)})
+      pending.insert(pending.end(), next.begin(), next.end());
+  }
+  return used;
+}
+
+/// Whether a load or store through the pointer follows before it is loaded anew. X often holds a mere number.
+bool is_dereferenced(const Model& model, InstructionId start, avr::Register pointer) {
+  const auto following = model.links().successors(start);
+  std::vector<InstructionId> pending(following.begin(), following.end());
+  std::unordered_set<InstructionId> seen;
+  while (!pending.empty() && seen.size() < search_limit) {
+    const InstructionId id = pending.back();
+    pending.pop_back();
+    if (!seen.insert(id).second) continue;
+    const avr::Instruction& i = model.graph[id].instruction;
+    if (i.pointer == pointer && (i.mnemonic == Mnemonic::lpm || i.mnemonic == Mnemonic::elpm)) continue;
+    if (i.pointer == pointer) return true;
+    const avr::Effects effects = avr::effects(i);
+    if (Cells::from(effects.writes & ~effects.reads).has(pointer + 1U)) continue;
+    const auto callees = model.links().callees(id);
+    const bool callee_changes_it = std::ranges::any_of(callees, [&](InstructionId callee) {
+      const Routine* routine = model.routine_at(model.graph[callee].address);
+      return routine != nullptr && routine->clobbers.has(pointer + 1U);
+    });
+    const auto next = callee_changes_it ? std::span<const InstructionId>() : model.links().successors(id);
+    pending.insert(pending.end(), next.begin(), next.end());
+    pending.insert(pending.end(), callees.begin(), callees.end());
+  }
+  return false;
+}
+
+/// The plain number that `id` and an instruction shortly before it load into X, Y or Z, or add to it.
+std::optional<std::uint32_t> pointer_loaded(const FlowGraph& graph, InstructionId id) {
+  const avr::Instruction& second = graph[id].instruction;
+  const bool adds = second.mnemonic == Mnemonic::sbci;
+  if (second.d < avr::x || (second.mnemonic != Mnemonic::ldi && !adds)) return std::nullopt;
+  const InstructionId other = last_write(graph, id, second.d ^ 1U);
+  if (other == nowhere || graph[id].address - graph[other].address > nearby) return std::nullopt;
+  const avr::Instruction& first = graph[other].instruction;
+  const auto& placed = graph.run().instructions;
+  if (first.mnemonic != (adds ? Mnemonic::subi : Mnemonic::ldi) ||
+      (placed[id].labels_used | placed[other].labels_used) != 0) {
+    return std::nullopt;
+  }
+  const auto byte = [](const avr::Instruction& i) {
+    return (static_cast<std::uint32_t>(i.k) & 0xffU) << (i.d % 2U * 8U);
+  };
+  const std::uint32_t number = byte(first) | byte(second);
+  return adds ? 0x10000 - number : number;
+}
+
+}  // namespace
+
+std::vector<ConstantRegister> Analysis::constant_registers() const {
+  const FlowGraph& graph = model_->graph;
+  std::array<std::optional<std::uint8_t>, cell::c> values;
+  Cells varying;
+  InstructionId part_of_load = nowhere;
+  for (const InstructionId id : graph.in_address_order()) {
+    if (id == part_of_load) continue;
+    for (const Cell reg : written_by(graph.target(), graph[id].instruction) - varying) {
+      std::optional<std::uint8_t> value = constant_written(graph, id, reg);
+      if (const auto final_value =
+              value && reg == graph[id].instruction.d ? adjusted(graph, id, *value) : std::nullopt) {
+        value = final_value;
+        part_of_load = graph[id].next;
+      }
+      if (!value || (values[reg] && values[reg] != value)) varying |= Cells::of(reg);
+      values[reg] = value;
+    }
+  }
+  // A register that one routine loads for its own use, or for a callee, is no constant of the program.
+  Cells relied_on;
+  Cells set_up;
+  for (const Routine& routine : model_->routines) {
+    if (!routine.reset) relied_on |= model_->summary(routine).reads(graph.target().convention.scratch);
+    if (routine.exported && !routine.reset) set_up |= model_->summary(routine).clobbers();
+  }
+  const bool has_reset = std::ranges::any_of(model_->routines, &Routine::reset);
+  varying |= graph.target().convention.call_used & (has_reset ? set_up : all_registers);
+
+  std::vector<ConstantRegister> constants;
+  for (const Cell reg : (relied_on & all_registers) - varying) {
+    if (const auto value = values[reg]) constants.push_back({reg, *value});
+  }
+  return constants;
+}
+
+LastingRegisters Analysis::lasting_registers() const {
+  const Convention& convention = model_->graph.target().convention;
+  Cells handlers_read;
+  Cells handlers_change;
+  Cells exports_read;
+  Cells exports_change;
+  for (const Routine& routine : model_->routines) {
+    if (routine.reset || !(routine.handler || routine.exported)) continue;
+    const Summary& summary = model_->summary(routine);
+    (routine.handler ? handlers_read : exports_read) |= summary.reads(convention.scratch);
+    (routine.handler ? handlers_change : exports_change) |= summary.clobbers();
+  }
+  Cells candidates = all_registers;
+  for (const ConstantRegister& constant : constant_registers()) candidates -= Cells::of(constant.reg);
+  const Cells elsewhere = used_outside_handlers(*model_);
+  const Cells read = handlers_read | (exports_read - convention.arguments - convention.call_used -
+                                      Cells::of(convention.zero));
+  return {.shared = (handlers_read | handlers_change) & elsewhere & candidates,
+          .kept = read & (handlers_change | exports_change) & candidates,
+          .scratch = (handlers_change - handlers_read - elsewhere) & candidates};
+}
+
+std::vector<FixedAccess> Analysis::fixed_ram() const {
+  const FlowGraph& graph = model_->graph;
+  const Target& target = graph.target();
+  const auto is_ram = [&](std::uint32_t address) {
+    return address >= target.ram_start && address < target.ram_end.value_or(0x8000);
+  };
+  std::vector<FixedAccess> accesses;
+  for (InstructionId id = 0; id < graph.size(); ++id) {
+    const avr::Instruction& i = graph[id].instruction;
+    if (i.mnemonic == Mnemonic::lds || i.mnemonic == Mnemonic::sts) {
+      const auto address = static_cast<std::uint32_t>(i.k);
+      if (graph.run().instructions[id].labels_used == 0 && is_ram(address))
+        accesses.push_back({address, id, false});
+    } else if (const auto address = pointer_loaded(graph, id); address && is_ram(*address)) {
+      if (is_dereferenced(*model_, id, i.d & 0xfeU)) accesses.push_back({*address, id, true});
+    }
+  }
+  std::ranges::stable_sort(accesses, {}, &FixedAccess::address);
+  return accesses;
+}
+
+}  // namespace avrasm::abi
