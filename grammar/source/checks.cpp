@@ -16,7 +16,8 @@ constexpr CheckInfo table[] = {
     {Check::encoding, "encoding", error, "A file is UTF-16 or binary.",
      "Source is read as bytes, in any 8-bit encoding or UTF-8. The bytes of a UTF-16 string would be a "
      "guess."},
-    {Check::unterminated, "unterminated", error, "A conditional, macro or comment is open at the end of a file.",
+    {Check::unterminated, "unterminated", error,
+     "A conditional, macro or comment is open at the end of a file.",
      "Each must close in the file that opens it."},
     {Check::unbalanced, "unbalanced", error, "An `.else`, `.endif` or `.endm` has nothing to close.",
      "`.if` and `#if` nest independently, so `#endif` does not close `.if`."},
@@ -65,17 +66,84 @@ constexpr CheckInfo table[] = {
      "What cannot be translated exactly is refused, never guessed. The message says how to rewrite the "
      "line."},
 
-    {Check::r1_not_zero, "r1-not-zero", warning, "", ""},
-    {Check::call_saved_clobbered, "call-saved-clobbered", warning, "", ""},
-    {Check::stack_imbalance, "stack-imbalance", warning, "", ""},
-    {Check::isr_register_clobbered, "isr-register-clobbered", warning, "", ""},
-    {Check::isr_sreg_clobbered, "isr-sreg-clobbered", warning, "", ""},
-    {Check::isr_assumes_r1_zero, "isr-assumes-r1-zero", warning, "", ""},
-    {Check::isr_wrong_return, "isr-wrong-return", warning, "", ""},
-    {Check::r1_not_zero_at_call, "r1-not-zero-at-call", warning, "", ""},
-    {Check::clobbered_by_call, "clobbered-by-call", warning, "", ""},
-    {Check::eind_changed, "eind-changed", warning, "", ""},
-    {Check::cannot_tell, "cannot-tell", warning, "", ""},
+    {Check::r1_not_zero, "r1-not-zero", warning, "A routine may return to C with r1 not zero.",
+     "Compiled code takes r1 for 0 without looking, so other values corrupt arithmetic far from their cause. "
+     "Every multiply writes r1. On the reduced core the zero register is r17.\n\n"
+     "    mul r24, r22\n"
+     "    mov r24, r1\n"
+     "    clr r1          ; needed\n"
+     "    ret"},
+    {Check::call_saved_clobbered, "call-saved-clobbered", warning,
+     "A routine may return to C with a call-saved register changed.",
+     "C keeps variables in r2 to r17, r28 and r29 across calls, even where they carry arguments. On the "
+     "reduced core these are r18, r19, r28 and r29. Any way of saving counts: the stack, another register, "
+     "RAM or GPIOR0. `--reserve` exempts a register that all C is built to avoid.\n\n"
+     "    push r16        ; needed\n"
+     "    ldi r16, 0xff\n"
+     "    out DDRB, r16\n"
+     "    pop r16         ; needed\n"
+     "    ret"},
+    {Check::stack_imbalance, "stack-imbalance", warning,
+     "A return may take something other than a return address off the stack.",
+     "On some path the pushes and pops differ, or only one half of the stack pointer is written. Nothing "
+     "else is reported for that path. A jump by `push`, `push`, `ret` and data after a call are "
+     "understood.\n\n"
+     "    push r16\n"
+     "    sbic PINB, 0\n"
+     "    ret             ; r16 is still pushed\n"
+     "    pop r16\n"
+     "    ret"},
+    {Check::isr_register_clobbered, "isr-register-clobbered", warning,
+     "An interrupt handler may change a register.",
+     "C can be interrupted while it uses any of the 32 registers or RAMPZ, and on XMEGA also RAMPD, RAMPX "
+     "and RAMPY. A register that the legacy program keeps for its handlers is safe only if all C is built "
+     "with `-ffixed-rN`; declare that with `--reserve`. The flag does not change libraries that are already "
+     "compiled.\n\n"
+     "    in r2, SREG     ; r2 is lost\n"
+     "    inc r3          ; and so is r3\n"
+     "    out SREG, r2\n"
+     "    reti"},
+    {Check::isr_sreg_clobbered, "isr-sreg-clobbered", warning, "An interrupt handler may change a flag.",
+     "The interrupt can come between a comparison and its branch. A handler that changes no flag needs no "
+     "save. `clr` changes flags, so it belongs after SREG is read.\n\n"
+     "    push r16\n"
+     "    clr r16         ; `ldi r16, 0` would keep the flags\n"
+     "    out TCNT0, r16\n"
+     "    pop r16\n"
+     "    reti"},
+    {Check::isr_assumes_r1_zero, "isr-assumes-r1-zero", warning,
+     "An interrupt handler uses the value that r1 has on entry.",
+     "The interrupt can come between a `mul` and its `clr r1`. Saving and restoring r1 is no use of it.\n\n"
+     "    out TCNT0, r1   ; not always 0\n"
+     "    reti"},
+    {Check::isr_wrong_return, "isr-wrong-return", warning,
+     "A handler leaves by `ret`, or an exported routine by `reti`.",
+     "The first leaves interrupts off, and the second turns them on behind C's back. Only the outermost "
+     "return counts, so a call of a lone `reti` is fine."},
+    {Check::r1_not_zero_at_call, "r1-not-zero-at-call", warning,
+     "r1 may not be zero at a call or jump into C.",
+     "C is a name given by `--import` or `--replace`, or a pointer that comes from an argument or from RAM. "
+     "In a handler, r1 is unknown until the handler clears it.\n\n"
+     "    mul r20, r22\n"
+     "    movw r24, r0\n"
+     "    clr r1          ; needed\n"
+     "    rcall show"},
+    {Check::clobbered_by_call, "clobbered-by-call", warning,
+     "A register or flag is read after a call into C that may change it.",
+     "C may change r0, r18 to r27, r30, r31 and every flag; on the reduced core r16, r20 to r27, r30 and "
+     "r31. Without a prototype, r18 to r25 may hold the result and are not reported. A declaration with `@` "
+     "gets a wrapper, which keeps them all.\n\n"
+     "    again: rcall pause  ; --replace 'void pause(void)'\n"
+     "           dec r20      ; r20 is lost\n"
+     "           brne again"},
+    {Check::eind_changed, "eind-changed", warning, "A routine or handler may return with EIND changed.",
+     "Start-up code sets EIND once, and compiled code never loads it again. C's next call through a pointer "
+     "would land in another 128 KiB of flash."},
+    {Check::cannot_tell, "cannot-tell", warning,
+     "The analysis cannot decide whether a routine keeps the rules.",
+     "The message gives the reason: a jump to an unknown address, code that runs into data, an unknown stack "
+     "pointer, a stack depth that depends on a loop's count, or too many paths. What is reported for the "
+     "other paths still holds. A module's wrapper saves everything around such a routine."},
 
     {Check::bad_declaration, "bad-declaration", error, "", ""},
     {Check::cannot_move, "cannot-move", error, "", ""},

@@ -11,16 +11,6 @@ using abi::Cells;
 
 constexpr Cells y_pair = Cells::range(avr::y, avr::y + 1);
 
-Cells read_registers(Span text, const eval::Run& run, Diagnostics& diagnostics) {
-  Cells cells;
-  const Value value{.registers = {trim(text)}};
-  for (const avr::Register reg :
-       registers_of(value, run, {}, diagnostics).value_or(std::vector<avr::Register>())) {
-    cells |= Cells::of(reg);
-  }
-  return cells;
-}
-
 Cells constant_cells(const State& state) {
   Cells cells;
   for (const auto& [reg, value] : state.constants) cells |= Cells::of(reg);
@@ -191,6 +181,16 @@ void add_switch(Assembly& code, const State& state, bool to_ram) {
 }
 
 }  // namespace
+
+Cells read_registers(Span text, const eval::Run& run, Diagnostics& diagnostics) {
+  Cells cells;
+  const Value value{.registers = {trim(text)}};
+  for (const avr::Register reg :
+       registers_of(value, run, {}, diagnostics).value_or(std::vector<avr::Register>())) {
+    cells |= Cells::of(reg);
+  }
+  return cells;
+}
 
 std::string describe(abi::Cell cell, const eval::Run& run) {
   const auto alias = std::find_if(run.aliases.rbegin(), run.aliases.rend(),

@@ -34,6 +34,9 @@ State complete_state(State declared, const Interface& interface, const abi::Anal
 abi::Cells arguments_of(const Function& function, const abi::Routine& routine,
                         const abi::Convention& convention);
 
+/// A register, a pair or an alias, as an option names it. Reports anything else.
+abi::Cells read_registers(Span text, const eval::Run& run, Diagnostics& diagnostics);
+
 /// `r3 (count)`, with the source's last alias.
 std::string describe(abi::Cell cell, const eval::Run& run);
 

@@ -10,6 +10,8 @@ namespace avrasm::cli {
 
 Command translate_command();
 Command verify_command();
+Command lint_command();
+Command explain_command();
 
 /// In the order of `--help`.
 std::vector<Command> all_commands();

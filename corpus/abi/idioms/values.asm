@@ -1,0 +1,67 @@
+; Saves that are recognised by their outcome, and some that only look like saves.
+.device ATmega328P
+.equ GPIOR0 = 0x1e
+.equ SPDR = 0x2e
+.dseg
+.org 0x100
+spare:  .byte 2
+flag:   .byte 1
+.cseg
+in_gpior:
+        out GPIOR0, r16
+        clr r16
+        in r16, GPIOR0
+        ret
+transfers_by_spi:       ; expect: call-saved-clobbered r16
+        out SPDR, r16
+        in r16, SPDR
+        ret
+by_helpers:
+        rcall stow
+        clr r5
+        rcall fetch
+        ret
+stow:   sts spare, r5
+        ret
+fetch:                  ; expect: call-saved-clobbered r5
+        lds r5, spare
+        ret
+slot_reused:            ; expect: call-saved-clobbered r6
+        sts spare, r6
+        rcall stow
+        lds r6, spare
+        ret
+; A handler sets the flag, so the code after the loop does run.
+waits:                  ; expect: call-saved-clobbered r7
+        sts flag, r1
+wait:   lds r24, flag
+        tst r24
+        breq wait
+        clr r7
+        ret
+clears_on_one_path:
+        sbrc r24, 0
+        clr r1
+        ret
+steps_back:
+        rcall step
+        rcall step
+        sbiw r28, 2
+        ret
+step:                   ; expect: call-saved-clobbered r28 r29
+        ld r0, Y+
+        ret
+inverts_twice:
+        com r8
+        out 0x05, r8
+        com r8
+        ret
+even:                   ; expect: call-saved-clobbered r9
+        dec r24
+        breq PC+2
+        rcall odd
+        ret
+odd:                    ; expect: call-saved-clobbered r9
+        rcall even
+        inc r9
+        ret
