@@ -1,0 +1,27 @@
+#include "grammar/avr/image.hpp"
+
+#include <algorithm>
+
+namespace avrasm::avr {
+
+void Image::write(std::uint32_t address, std::span<const std::uint8_t> bytes) {
+  if (bytes.empty()) return;
+  if (address == cells_.size()) {
+    for (const std::uint8_t byte : bytes) cells_.push_back(byte);
+    return;
+  }
+  if (address + bytes.size() > cells_.size()) cells_.resize(address + bytes.size(), unwritten);
+  std::copy(bytes.begin(), bytes.end(), cells_.begin() + address);
+}
+
+std::vector<Range> Image::blocks() const {
+  std::vector<Range> found;
+  for (std::uint32_t address = 0; address < end(); ++address) {
+    if (cells_[address] == unwritten) continue;
+    if (found.empty() || found.back().end != address) found.push_back({address, address});
+    ++found.back().end;
+  }
+  return found;
+}
+
+}  // namespace avrasm::avr

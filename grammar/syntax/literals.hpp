@@ -1,0 +1,24 @@
+// The values of literal tokens.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "grammar/syntax/token.hpp"
+
+namespace avrasm::ast {
+
+/// `$ff`, `0xff`, `0b11`, `017` or `15`, with underscores anywhere. Wraps at 64 bits. Empty for a bad digit.
+std::optional<std::int64_t> integer_value(Span text);
+
+/// `'a'` or `'\n'`, with its quotes.
+std::int64_t character_value(Span text);
+
+double real_value(Span text);
+
+/// The bytes of adjacent strings. They have no escapes: `"a\n"` is three bytes.
+std::string string_value(Tokens strings);
+std::size_t string_length(Tokens strings);
+
+}  // namespace avrasm::ast

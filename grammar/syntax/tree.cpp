@@ -1,0 +1,131 @@
+#include "grammar/syntax/tree.hpp"
+
+#include <algorithm>
+
+#include "grammar/source/limits.hpp"
+#include "grammar/syntax/lexer.hpp"
+
+namespace avrasm::ast {
+namespace {
+
+Diagnostic fault(Check check, Span place, std::string message, std::string remedy) {
+  return {check, Severity::error, place, std::move(message), {}, std::move(remedy)};
+}
+
+std::optional<Diagnostic> check_encoding(Span text) {
+  const std::size_t zero = text.find('\0');
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") || (zero < 2 && text.size() > 3 && text[zero + 2] == '\0')) {
+    return fault(Check::encoding, text.substr(0, 0), "the file is UTF-16, which AVRASM2 cannot read",
+                 "save it in UTF-8, or in the 8-bit encoding that its strings should have");
+  }
+  if (zero == Span::npos) return std::nullopt;
+  return fault(Check::encoding, text.substr(zero, 0), "the file holds a zero byte, so it is not assembly source",
+               "check the file's name; if it is the right file, remove the byte");
+}
+
+/// Where a directive that shapes the text makes a new line start, or the end of `tokens`.
+std::size_t end_of_line(Tokens tokens) {
+  const Directive first = tokens.empty() ? Directive::none : tokens[0].directive();
+  if (is_preprocessor(first)) return tokens.size();
+  if (first == Directive::else_ || first == Directive::endif || first == Directive::endm) return 1;
+  if (first == Directive::macro) return std::min<std::size_t>(2, tokens.size());
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    if (is_structural(tokens[i].directive())) return i;
+  }
+  return tokens.size();
+}
+
+}  // namespace
+
+const File& Tree::file(FileId id) {
+  if (id >= files_.size()) files_.resize(id + 1);
+  if (files_[id]) return *files_[id];
+
+  Span text = sources_[id].text;
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  File& file = files_[id].emplace(File{id});
+  if (!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff")) text = text.substr(0, text.find('\x1a'));
+  // Some editors pad a file with zero bytes.
+  while (text.ends_with('\0') && text.size() > 4) text.remove_suffix(1);
+  file.end = text.substr(text.size());
+  file.fault = check_encoding(text);
+  if (!file.fault) {
+    file.fault = read_lines(text, lines_.emplace_back());
+    file.lines = lines_.back();
+  }
+  return file;
+}
+
+std::span<const Line> Tree::lines_of(Span text) {
+  read_lines(text, lines_.emplace_back());
+  return lines_.back();
+}
+
+std::optional<Diagnostic> Tree::read_lines(Span text, std::vector<Line>& lines) {
+  const auto line_ends = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+  if (token_count_ + line_ends <= limits::source_tokens) lines.reserve(line_ends + 8);
+  while (!text.empty()) {
+    scratch_.clear();
+    const LexedLine line = lex_line(text, names_, scratch_);
+    if (!line.open_comment.empty()) {
+      return fault(Check::unterminated, text.substr(text.size()), "the file ends inside a comment", "close it with '*/'")
+          .note(line.open_comment, "the comment opens here");
+    }
+    if (line.text.size() > limits::line_bytes && !(line.long_comment && scratch_.empty())) {
+      return fault(Check::limit, text.substr(0, 0),
+                   fmt::format("the line is over the limit of {} MiB", limits::line_bytes >> 20U), "split it");
+    }
+    token_count_ += scratch_.size() + 1;
+    if (token_count_ + (lines.empty() ? line_ends : 0) > limits::source_tokens) {
+      return fault(Check::limit, text.substr(0, 0),
+                   fmt::format("the program is over the limit of {} tokens and lines", limits::source_tokens), "");
+    }
+    add_lines(line.text, arena_.copy(Tokens(scratch_)), lines);
+    lines.back().has_long_comment = line.long_comment;
+    text = line.rest;
+  }
+  return std::nullopt;
+}
+
+void Tree::add_lines(Span text, Tokens tokens, std::vector<Line>& lines) {
+  do {
+    const std::size_t count = end_of_line(tokens);
+    const std::size_t size =
+        count == tokens.size() ? text.size() : static_cast<std::size_t>(tokens[count - 1].data + tokens[count - 1].size - text.data());
+    Line& line = lines.emplace_back();
+    line.data = text.data();
+    line.size = static_cast<std::uint32_t>(size);
+    line.id = line_count_++;
+    parse(line, tokens.first(count));
+    text.remove_prefix(size);
+    tokens = tokens.subspan(count);
+  } while (!tokens.empty());
+}
+
+void Tree::parse(Line& line, Tokens tokens) {
+  line.first_token = tokens.data();
+  line.token_count = static_cast<std::uint32_t>(tokens.size());
+  line.directive = tokens.empty() ? Directive::none : tokens[0].directive();
+  line.is_template = std::any_of(tokens.begin(), tokens.end(), [](const Token& t) { return t.is_template(); });
+  if (tokens.empty() || is_preprocessor(line.directive)) return;
+  const std::optional<Statements> statements = parser_.statements(tokens);
+  line.parses = statements.has_value();
+  line.first_statement = statements ? statements->data() : nullptr;
+  line.statement_count = statements ? static_cast<std::uint32_t>(statements->size()) : 0;
+}
+
+Tokens Tree::lex(std::string_view text) {
+  scratch_.clear();
+  lex_line(arena_.keep(text), names_, scratch_);
+  return arena_.copy(Tokens(scratch_));
+}
+
+const Line& Tree::with_tokens(const Line& original, Tokens tokens) {
+  Line* line = arena_.make(original);
+  line->statement_count = 0;
+  line->parses = true;
+  parse(*line, arena_.copy(tokens));
+  return *line;
+}
+
+}  // namespace avrasm::ast
