@@ -17,8 +17,8 @@ std::optional<Features> core_features(std::string_view core) {
   // AVRASM2 lets `ldd` pass on the reduced core, which has none.
   constexpr Features reduced = v0 | bit(F::sram) | bit(F::displacement) | bit(F::break_);
   constexpr std::pair<std::string_view, Features> cores[] = {
-      {"V0", v0}, {"V0E", v0e}, {"V1", v1},   {"V2", v2},
-      {"V2E", v2e}, {"V3", v3}, {"V3X", v3x}, {"V3XJ", v3x | bit(F::rmw)},
+      {"V0", v0},          {"V0E", v0e}, {"V1", v1},   {"V2", v2},
+      {"V2E", v2e},        {"V3", v3},   {"V3X", v3x}, {"V3XJ", v3x | bit(F::rmw)},
       {"AVR8L_0", reduced}};
   for (const auto& [name, features] : cores) {
     if (equal_ignoring_case(name, core)) return features;

@@ -105,7 +105,8 @@ void guess_value(Role role, std::array<std::uint16_t, 2> words, std::int32_t add
       break;
     case Role::z_pointer:
       i.pointer = z;
-      if (info(i.mnemonic).feature != Feature::rmw) i.step = static_cast<Step>((i.mnemonic == M::spm ? w >> 4U : w) & 1U);
+      if (info(i.mnemonic).feature != Feature::rmw)
+        i.step = static_cast<Step>((i.mnemonic == M::spm ? w >> 4U : w) & 1U);
       return;
     default: return;
   }

@@ -14,8 +14,8 @@ constexpr std::uint8_t arithmetic = shift | flag::h;
 constexpr std::uint8_t product = flag::z | flag::c;
 constexpr std::uint8_t chained = flag::z | flag::c;  // `sbc` and `cpc` can clear Z but never set it.
 
-constexpr InstructionInfo bare(M mnemonic, std::string_view name, std::uint16_t opcode, Flow flow = Flow::next,
-                               F feature = F::base) {
+constexpr InstructionInfo bare(M mnemonic, std::string_view name, std::uint16_t opcode,
+                               Flow flow = Flow::next, F feature = F::base) {
   return {mnemonic, name, opcode, {}, feature, flow, A::none, 0, 0};
 }
 
@@ -29,18 +29,20 @@ constexpr InstructionInfo branch(M mnemonic, std::string_view name, std::uint16_
   return {mnemonic, name, opcode, {R::branch}, F::base, Flow::branch, A::none, read, 0};
 }
 
-constexpr InstructionInfo control(M mnemonic, std::string_view name, std::uint16_t opcode, std::array<R, 2> roles,
-                                  Flow flow, A access = A::none, F feature = F::base) {
+constexpr InstructionInfo control(M mnemonic, std::string_view name, std::uint16_t opcode,
+                                  std::array<R, 2> roles, Flow flow, A access = A::none,
+                                  F feature = F::base) {
   return {mnemonic, name, opcode, roles, feature, flow, access, 0, 0};
 }
 
-constexpr InstructionInfo compute(M mnemonic, std::string_view name, std::uint16_t opcode, std::array<R, 2> roles,
-                                  A access, std::uint8_t written, std::uint8_t read = 0, F feature = F::base) {
+constexpr InstructionInfo compute(M mnemonic, std::string_view name, std::uint16_t opcode,
+                                  std::array<R, 2> roles, A access, std::uint8_t written,
+                                  std::uint8_t read = 0, F feature = F::base) {
   return {mnemonic, name, opcode, roles, feature, Flow::next, access, read, written};
 }
 
-constexpr InstructionInfo move(M mnemonic, std::string_view name, std::uint16_t opcode, std::array<R, 2> roles,
-                               A access, F feature = F::base) {
+constexpr InstructionInfo move(M mnemonic, std::string_view name, std::uint16_t opcode,
+                               std::array<R, 2> roles, A access, F feature = F::base) {
   return compute(mnemonic, name, opcode, roles, access, 0, 0, feature);
 }
 

@@ -111,12 +111,13 @@ struct Instruction {
   std::int32_t k = 0;  ///< Immediate, port, data address, displacement, or a target's word address.
 };
 
-/// The same instruction without its alias: `clr` is `eor`, `cbr` is `andi`, `breq` is `brbs`, `sei` is `bset`,
-/// `ld` stays `ld`, and a bare `lpm` is `lpm r0, Z`.
+/// The same instruction without its alias: `clr` is `eor`, `cbr` is `andi`, `breq` is `brbs`, `sei` is
+/// `bset`, `ld` stays `ld`, and a bare `lpm` is `lpm r0, Z`.
 Instruction canonical(const Instruction& instruction);
 
 struct Effects {
-  std::uint32_t reads = 0;  ///< A bit per register, implicit operands included. `clr` and `sub r,r` read none.
+  std::uint32_t reads =
+      0;  ///< A bit per register, implicit operands included. `clr` and `sub r,r` read none.
   std::uint32_t writes = 0;
   std::uint8_t flags_read = 0;
   std::uint8_t flags_written = 0;

@@ -37,16 +37,16 @@ struct Options {
   std::vector<std::string> include_folders;  ///< `-I`
   /// Searched after the user's folders. A file from here is our choice, so its outdated values are refused.
   std::vector<std::string> device_folders;
-  std::string core;                               ///< `-C`
-  std::string mcu;                                ///< `--mcu`: what to tell avr-gcc, whatever the device.
-  bool case_sensitive = false;                    ///< `-c`
-  bool wrap = false;                              ///< `-w`
-  bool version_one = false;                       ///< `-1`
-  bool jmp_on_small_flash = false;                ///< `-8-`
-  ByteRange byte_range = ByteRange::overflow;     ///< `-W-b`, `-W+bo`, `-W+bi`
-  Strictness unsupported = Strictness::error;     ///< `-W+ie`, `-W+iw`
-  Strictness overlap = Strictness::error;         ///< `-O i`, `-O w`, `-O e`
-  std::time_t time = 0;                           ///< For `__DATE__` and its kin.
+  std::string core;                            ///< `-C`
+  std::string mcu;                             ///< `--mcu`: what to tell avr-gcc, whatever the device.
+  bool case_sensitive = false;                 ///< `-c`
+  bool wrap = false;                           ///< `-w`
+  bool version_one = false;                    ///< `-1`
+  bool jmp_on_small_flash = false;             ///< `-8-`
+  ByteRange byte_range = ByteRange::overflow;  ///< `-W-b`, `-W+bo`, `-W+bi`
+  Strictness unsupported = Strictness::error;  ///< `-W+ie`, `-W+iw`
+  Strictness overlap = Strictness::error;      ///< `-O i`, `-O w`, `-O e`
+  std::time_t time = 0;                        ///< For `__DATE__` and its kin.
   std::vector<External> externals;
 };
 

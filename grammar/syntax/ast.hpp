@@ -11,9 +11,9 @@
 namespace avrasm::ast {
 
 enum class ExprKind : std::uint8_t {
-  integer,    ///< Also a character.
+  integer,  ///< Also a character.
   real,
-  string,     ///< One or more adjacent strings.
+  string,  ///< One or more adjacent strings.
   name,
   parameter,
   paste,
@@ -69,7 +69,9 @@ constexpr Precedence precedence(Op op) {
                                  (static_cast<int>(op) - static_cast<int>(Op::bit_and)));
 }
 
-constexpr Precedence tighter(Precedence level) { return static_cast<Precedence>(static_cast<int>(level) + 1); }
+constexpr Precedence tighter(Precedence level) {
+  return static_cast<Precedence>(static_cast<int>(level) + 1);
+}
 
 enum class StatementKind : std::uint8_t { label, instruction, directive, call };
 
@@ -96,6 +98,7 @@ struct Line {
   const char* data = nullptr;
   const Token* first_token = nullptr;
   const Statement* first_statement = nullptr;
+  const Line* original = nullptr;  ///< Set when the tokens are the result of a substitution in that line.
   std::uint32_t size = 0;
   std::uint32_t token_count = 0;
   std::uint32_t statement_count = 0;
@@ -111,6 +114,7 @@ struct Line {
   [[nodiscard]] Statements statements() const { return {first_statement, statement_count}; }
   /// The text from the first token to the last.
   [[nodiscard]] Span code() const {
+    if (original != nullptr) return original->code();
     return token_count == 0 ? text().substr(0, 0) : join(first_token->text(), tokens().back().text());
   }
   /// Where to point for `part`: at itself, or at the line if it comes from an argument or a `#define`.

@@ -12,7 +12,16 @@ namespace {
 
 namespace x3 = boost::spirit::x3;
 
-enum Class : std::uint8_t { blank = 1, word = 2, digit = 4, hex = 8, in_line = 16, in_string = 32, octal = 64, letter = 128 };
+enum Class : std::uint8_t {
+  blank = 1,
+  word = 2,
+  digit = 4,
+  hex = 8,
+  in_line = 16,
+  in_string = 32,
+  octal = 64,
+  letter = 128
+};
 
 constexpr std::array<std::uint8_t, 256> classes = [] {
   std::array<std::uint8_t, 256> table{};
@@ -46,7 +55,9 @@ struct OneOf : x3::parser<OneOf<Wanted>> {
   }
 };
 template <Class Wanted>
-constexpr OneOf<Wanted> one{};
+constexpr OneOf<Wanted> one() {
+  return {};
+}
 
 struct Lexer {
   Names& names;
@@ -92,7 +103,9 @@ constexpr auto token(Subject subject, TokenKind kind) {
 
 template <typename Subject>
 constexpr auto op(Subject subject, Op code) {
-  return on(subject, [code](Lexer& lexer, Span text) { lexer.add(text, TokenKind::op, 0, static_cast<unsigned>(code)); });
+  return on(subject, [code](Lexer& lexer, Span text) {
+    lexer.add(text, TokenKind::op, 0, static_cast<unsigned>(code));
+  });
 }
 
 constexpr auto add_word = [](Lexer& lexer, Span text) {
@@ -104,7 +117,8 @@ constexpr auto add_directive = [](Lexer& lexer, Span text) {
   lexer.add(text, TokenKind::directive, id, static_cast<unsigned>(lexer.names[id].directive));
 };
 constexpr auto add_preprocessor_directive = [](Lexer& lexer, Span text) {
-  lexer.add(text, TokenKind::directive, 0, static_cast<unsigned>(preprocessor_directive(trim(text.substr(1)))));
+  lexer.add(text, TokenKind::directive, 0,
+            static_cast<unsigned>(preprocessor_directive(trim(text.substr(1)))));
 };
 constexpr auto add_parameter = [](Lexer& lexer, Span text) {
   std::uint32_t number = 0;
@@ -112,33 +126,36 @@ constexpr auto add_parameter = [](Lexer& lexer, Span text) {
   lexer.add(text, TokenKind::parameter, number);
 };
 constexpr auto note_long_comment = [](Lexer& lexer, Span /*text*/) { lexer.line.long_comment = true; };
-constexpr auto note_open_comment = [](Lexer& lexer, Span text) { lexer.line.open_comment = text.substr(0, 2); };
+constexpr auto note_open_comment = [](Lexer& lexer, Span text) {
+  lexer.line.open_comment = text.substr(0, 2);
+};
 
 using x3::lit;
-constexpr auto any_byte = one<in_line> | lit('\n') | lit('\r');
+constexpr auto any_byte = one<in_line>() | lit('\n') | lit('\r');
 constexpr auto line_end = lit('\n') | (lit('\r') >> -lit('\n'));
-constexpr auto line_comment = (lit(';') | (lit('/') >> '/')) >> *one<in_line>;
+constexpr auto line_comment = (lit(';') | (lit('/') >> '/')) >> *one<in_line>();
 constexpr auto comment_open = lit('/') >> '*';
 constexpr auto comment_close = lit('*') >> '/';
-constexpr auto short_comment = comment_open >> *(one<in_line> - comment_close) >> comment_close;
-constexpr auto long_comment = on(comment_open >> *(any_byte - comment_close) >> comment_close, note_long_comment) |
-                              on(comment_open >> *any_byte, note_open_comment);
+constexpr auto short_comment = comment_open >> *(one<in_line>() - comment_close) >> comment_close;
+constexpr auto long_comment =
+    on(comment_open >> *(any_byte - comment_close) >> comment_close, note_long_comment) |
+    on(comment_open >> *any_byte, note_open_comment);
 constexpr auto continuation = lit('\\') >> line_end;
 
-constexpr auto identifier = one<letter> >> *one<word>;
-constexpr auto parameter = lit('@') >> +one<digit>;
-constexpr auto pasted = (one<letter> | parameter) >> *(one<word> | parameter);
-constexpr auto exponent = lit('e') >> -lit('-') >> +one<digit>;
-constexpr auto real = ((+one<digit> >> '.' >> *one<digit>) | (lit('.') >> +one<digit>)) >> -exponent;
-constexpr auto integer = (one<digit> | (lit('$') >> (one<hex> | '_'))) >> *one<word>;
-constexpr auto escape =
-    lit('\\') >> ((lit('x') >> one<hex> >> -one<hex>) | (one<octal> >> -one<octal> >> -one<octal>) | one<in_line>);
-constexpr auto character = lit('\'') >> ((escape >> '\'') | (one<in_line> >> '\''));
-constexpr auto string = lit('"') >> *one<in_string> >> '"';
+constexpr auto identifier = one<letter>() >> *one<word>();
+constexpr auto parameter = lit('@') >> +one<digit>();
+constexpr auto pasted = (one<letter>() | parameter) >> *(one<word>() | parameter);
+constexpr auto exponent = lit('e') >> -lit('-') >> +one<digit>();
+constexpr auto real = ((+one<digit>() >> '.' >> *one<digit>()) | (lit('.') >> +one<digit>())) >> -exponent;
+constexpr auto integer = (one<digit>() | (lit('$') >> (one<hex>() | '_'))) >> *one<word>();
+constexpr auto escape = lit('\\') >> ((lit('x') >> one<hex>() >> -one<hex>()) |
+                                      (one<octal>() >> -one<octal>() >> -one<octal>()) | one<in_line>());
+constexpr auto character = lit('\'') >> ((escape >> '\'') | (one<in_line>() >> '\''));
+constexpr auto string = lit('"') >> *one<in_string>() >> '"';
 
 constexpr auto operators =
-    op('+', Op::add) | token(lit('-') >> '-', TokenKind::bad) | op('-', Op::subtract) | op('*', Op::multiply) |
-    op(lit('/') >> !lit('*'), Op::divide) | op(lit('<') >> '<', Op::shift_left) |
+    op('+', Op::add) | token(lit('-') >> '-', TokenKind::bad) | op('-', Op::subtract) |
+    op('*', Op::multiply) | op(lit('/') >> !lit('*'), Op::divide) | op(lit('<') >> '<', Op::shift_left) |
     op(lit('>') >> '>', Op::shift_right) | op(lit('|') >> '|', Op::logical_or) | op('|', Op::bit_or) |
     op(lit('&') >> '&', Op::logical_and) | op('&', Op::bit_and) | op(lit('<') >> '=', Op::less_equal) |
     op('<', Op::less) | op(lit('>') >> '=', Op::greater_equal) | op('>', Op::greater) |
@@ -151,17 +168,19 @@ constexpr auto common = on(identifier >> !parameter, add_word) | token(',', Toke
                         token('=', TokenKind::assign) | token(':', TokenKind::colon) |
                         token('(', TokenKind::open) | token(')', TokenKind::close);
 
-// AVRASM2 drops a dot that starts nothing.
-constexpr auto rare = on(parameter >> !(one<word> | parameter), add_parameter) | token(pasted, TokenKind::paste) |
-                      token(string, TokenKind::string) | token(character, TokenKind::character) | short_comment |
-                      continuation | lit('.') | token('?', TokenKind::question) | token('$', TokenKind::dollar) |
+// AVRASM2 drops these where they start no token.
+constexpr auto stray = lit('.') | '{' | '}' | '@' | '\\';
+constexpr auto rare = on(parameter >> !(one<word>() | parameter), add_parameter) |
+                      token(pasted, TokenKind::paste) | token(string, TokenKind::string) |
+                      token(character, TokenKind::character) | short_comment | continuation | stray |
+                      token('?', TokenKind::question) | token('$', TokenKind::dollar) |
                       token(lit('#') >> '#', TokenKind::double_hash) | token('#', TokenKind::hash) |
-                      token((lit('"') >> *one<in_line>) | (one<in_line> - comment_open), TokenKind::bad);
+                      token((lit('"') >> *one<in_line>()) | (one<in_line>() - comment_open), TokenKind::bad);
 
-constexpr auto preprocessor = on(lit('#') >> *one<blank> >> *one<word>, add_preprocessor_directive);
+constexpr auto preprocessor = on(lit('#') >> *one<blank>() >> *one<word>(), add_preprocessor_directive);
 
-constexpr auto line = *one<blank> >> -preprocessor >>
-                      *(*one<blank> >> &one<in_line> >> (common | operators | rare)) >> *one<blank> >>
+constexpr auto line = *one<blank>() >> -preprocessor >>
+                      *(*one<blank>() >> &one<in_line>() >> (common | operators | rare)) >> *one<blank>() >>
                       -long_comment;
 
 }  // namespace

@@ -32,13 +32,14 @@ std::optional<std::int64_t> integer_value(Span text) {
 std::int64_t character_value(Span text) {
   const Span inner = text.substr(1, text.size() - 2);
   if (inner.size() == 1) return static_cast<unsigned char>(inner[0]);
-  const std::optional<std::int64_t> code =
-      inner[1] == 'x' ? digits_value(inner.substr(2), 16)
-                      : is_digit(inner[1]) ? digits_value(inner.substr(1), 8) : std::nullopt;
+  const std::optional<std::int64_t> code = inner[1] == 'x'      ? digits_value(inner.substr(2), 16)
+                                           : is_digit(inner[1]) ? digits_value(inner.substr(1), 8)
+                                                                : std::nullopt;
   if (code) return *code & 0xff;
   constexpr std::string_view letters = "abtnvfr";  // Codes 7 to 13.
   const std::size_t control = letters.find(inner[1]);
-  return control == Span::npos ? static_cast<unsigned char>(inner[1]) : static_cast<std::int64_t>(control) + 7;
+  return control == Span::npos ? static_cast<unsigned char>(inner[1])
+                               : static_cast<std::int64_t>(control) + 7;
 }
 
 double real_value(Span text) {

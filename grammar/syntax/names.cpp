@@ -13,16 +13,17 @@ constexpr std::string_view functions[] = {"low",  "high", "byte1", "byte2", "byt
                                           "lwrd", "hwrd", "page",  "exp2",  "log2",    "abs",
                                           "int",  "frac", "q7",    "q15",   "defined", "strlen"};
 constexpr std::string_view directives[] = {
-    "if",   "ifdef",  "ifndef",  "elif",      "else",     "endif",  "macro", "endm",   "include",
-    "exit", "equ",    "set",     "def",       "undef",    "db",     "dw",    "dd",     "dq",
-    "byte", "org",    "cseg",    "dseg",      "eseg",     "overlap", "nooverlap", "csegsize", "device",
-    "list", "nolist", "listmac", "message",   "warning",  "error"};
-constexpr std::string_view preprocessor_directives[] = {"if",     "ifdef",   "ifndef",  "elif",    "else",
-                                                        "endif",  "define",  "undef",   "include", "pragma",
+    "if",   "ifdef",  "ifndef",  "elif",    "else",    "endif",   "macro",     "endm",     "include",
+    "exit", "equ",    "set",     "def",     "undef",   "db",      "dw",        "dd",       "dq",
+    "byte", "org",    "cseg",    "dseg",    "eseg",    "overlap", "nooverlap", "csegsize", "device",
+    "list", "nolist", "listmac", "message", "warning", "error"};
+constexpr std::string_view preprocessor_directives[] = {"if",      "ifdef",   "ifndef", "elif",    "else",
+                                                        "endif",   "define",  "undef",  "include", "pragma",
                                                         "message", "warning", "error",  ""};
-constexpr std::string_view registers[] = {
-    "r0",  "r1",  "r2",  "r3",  "r4",  "r5",  "r6",  "r7",  "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
-    "r16", "r17", "r18", "r19", "r20", "r21", "r22", "r23", "r24", "r25", "r26", "r27", "r28", "r29", "r30", "r31"};
+constexpr std::string_view registers[] = {"r0",  "r1",  "r2",  "r3",  "r4",  "r5",  "r6",  "r7",
+                                          "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
+                                          "r16", "r17", "r18", "r19", "r20", "r21", "r22", "r23",
+                                          "r24", "r25", "r26", "r27", "r28", "r29", "r30", "r31"};
 
 /// FNV-1a without the case bit, so that all spellings of a name meet on one probe sequence.
 std::uint32_t hash_of(std::string_view text) {
@@ -103,7 +104,8 @@ void Names::grow() {
 
 Directive preprocessor_directive(std::string_view word) {
   const auto* found = std::find(std::begin(preprocessor_directives), std::end(preprocessor_directives), word);
-  return static_cast<Directive>(static_cast<int>(Directive::pp_if) + (found - std::begin(preprocessor_directives)));
+  return static_cast<Directive>(static_cast<int>(Directive::pp_if) +
+                                (found - std::begin(preprocessor_directives)));
 }
 
 }  // namespace avrasm::ast

@@ -29,7 +29,8 @@ struct Builder {
   [[nodiscard]] const Expr* top() const { return parser.stack_.back(); }
 
   Expr* push(ExprKind kind, Tokens tokens, const Expr* left = nullptr, const Expr* right = nullptr) {
-    Expr* node = parser.arena_.make(Expr{kind, Op::add, static_cast<std::uint32_t>(tokens.size()), tokens.data(), left, {right}});
+    Expr* node = parser.arena_.make(
+        Expr{kind, Op::add, static_cast<std::uint32_t>(tokens.size()), tokens.data(), left, {right}});
     parser.stack_.push_back(node);
     return node;
   }
@@ -91,11 +92,17 @@ constexpr auto token_if(Test test) {
 }
 
 template <K... Kinds>
-constexpr auto is = token_if([](const Token& token) { return ((token.kind == Kinds) || ...); });
+constexpr auto is() {
+  return token_if([](const Token& token) { return ((token.kind == Kinds) || ...); });
+}
 template <Op... Ops>
-constexpr auto is_op = token_if([](const Token& token) { return (token.is(Ops) || ...); });
+constexpr auto is_op() {
+  return token_if([](const Token& token) { return (token.is(Ops) || ...); });
+}
 template <Directive... Directives>
-constexpr auto is_directive = token_if([](const Token& token) { return ((token.directive() == Directives) || ...); });
+constexpr auto is_directive() {
+  return token_if([](const Token& token) { return ((token.directive() == Directives) || ...); });
+}
 
 /// Runs `action` on the tokens that `subject` matches.
 template <typename Subject, typename Action>
@@ -140,10 +147,15 @@ constexpr auto make_choice = [](Builder& builder, Tokens tail) {
   infix<ExprKind::list>(builder, tail);
   infix<ExprKind::choice>(builder, tail);
 };
-constexpr auto make_last_argument = [](Builder& builder, Tokens tail) { builder.extend(ExprKind::list, tail, nullptr); };
-constexpr auto make_increment = [](Builder& builder, Tokens tail) { builder.extend(ExprKind::increment, tail, nullptr); };
+constexpr auto make_last_argument = [](Builder& builder, Tokens tail) {
+  builder.extend(ExprKind::list, tail, nullptr);
+};
+constexpr auto make_increment = [](Builder& builder, Tokens tail) {
+  builder.extend(ExprKind::increment, tail, nullptr);
+};
 
-// Expressions ------------------------------------------------------------------------------------------------
+// Expressions
+// ------------------------------------------------------------------------------------------------
 
 bool parse_expression(Iterator& first, Builder& builder);
 bool parse_factor(Iterator& first, Builder& builder);
@@ -151,12 +163,13 @@ bool parse_arguments(Iterator& first, Builder& builder);
 
 constexpr auto expression = expect(Primitive(parse_expression), "an expression");
 constexpr auto factor = expect(Primitive(parse_factor), "an expression");
-constexpr auto comma = is<K::comma, K::inner_comma>;
-constexpr auto close = expect(is<K::close>, "')'");
-constexpr auto group = is<K::open> >> expression >> close;
+constexpr auto comma = is<K::comma, K::inner_comma>();
+constexpr auto close = expect(is<K::close>(), "')'");
+constexpr auto group = is<K::open>() >> expression >> close;
 
-constexpr auto symbol = on(is<K::name>, leaf<ExprKind::name>) | on(is<K::parameter>, leaf<ExprKind::parameter>) |
-                        on(is<K::paste>, leaf<ExprKind::paste>);
+constexpr auto symbol = on(is<K::name>(), leaf<ExprKind::name>) |
+                        on(is<K::parameter>(), leaf<ExprKind::parameter>) |
+                        on(is<K::paste>(), leaf<ExprKind::paste>);
 constexpr auto defined = token_if([](const Token& token) {
   return token.kind == K::function && static_cast<Function>(token.code) == Function::defined;
 });
@@ -164,14 +177,15 @@ constexpr auto arguments = expression >> (on(comma >> Primitive(parse_arguments)
                                           on(x3::eps, make_last_argument));
 
 constexpr auto factor_def =
-    on(is<K::reg>, leaf<ExprKind::reg>) | on(is<K::integer, K::character>, make_integer) |
-    on(is<K::name> >> is<K::open> >> is<K::close>, leaf<ExprKind::apply>) |
-    on(is<K::name> >> is<K::open> >> Primitive(parse_arguments) >> close, wrap<ExprKind::apply>) | symbol |
-    on(group, wrap<ExprKind::group>) | on(is<K::pointer>, leaf<ExprKind::pointer>) |
+    on(is<K::reg>(), leaf<ExprKind::reg>) | on(is<K::integer, K::character>(), make_integer) |
+    on(is<K::name>() >> is<K::open>() >> is<K::close>(), leaf<ExprKind::apply>) |
+    on(is<K::name>() >> is<K::open>() >> Primitive(parse_arguments) >> close, wrap<ExprKind::apply>) |
+    symbol | on(group, wrap<ExprKind::group>) | on(is<K::pointer>(), leaf<ExprKind::pointer>) |
     on(defined >> symbol, wrap<ExprKind::function>) |
-    on(is<K::function> >> expect(group, "'('"), wrap<ExprKind::function>) |
-    on(is_op<Op::subtract, Op::complement, Op::logical_not> >> factor, make_unary) |
-    on(is<K::pc>, leaf<ExprKind::pc>) | on(+is<K::string>, leaf<ExprKind::string>) | on(is<K::real>, make_real);
+    on(is<K::function>() >> expect(group, "'('"), wrap<ExprKind::function>) |
+    on(is_op<Op::subtract, Op::complement, Op::logical_not>() >> factor, make_unary) |
+    on(is<K::pc>(), leaf<ExprKind::pc>) | on(+is<K::string>(), leaf<ExprKind::string>) |
+    on(is<K::real>(), make_real);
 
 /// Precedence climbing. Comparisons do not chain: AVRASM2 refuses `a<b<c`.
 bool parse_binary(Iterator& first, Builder& builder, Precedence lowest) {
@@ -181,7 +195,8 @@ bool parse_binary(Iterator& first, Builder& builder, Precedence lowest) {
     const auto op = static_cast<Op>(first->code);
     const Precedence level = precedence(op);
     if (level < lowest || level == Precedence::unary) break;
-    if (level == previous && is_comparison(op)) return builder.fail(first, "parentheses around one comparison");
+    if (level == previous && is_comparison(op))
+      return builder.fail(first, "parentheses around one comparison");
     if (first - builder.top()->first > limits::expression_tokens) return builder.fail(first, "", true);
     if (!parse_binary(++first, builder, tighter(level))) return builder.fail(first, "an expression");
     builder.extend(ExprKind::binary, {first, first}, builder.pop())->op = op;
@@ -190,11 +205,12 @@ bool parse_binary(Iterator& first, Builder& builder, Precedence lowest) {
   return true;
 }
 
-constexpr auto binary =
-    Primitive([](Iterator& first, Builder& builder) { return parse_binary(first, builder, Precedence::any); });
-constexpr auto expression_def =
-    binary >> -on(is<K::question> >> expression >> expect(is<K::colon>, "':'") >> expect(binary, "an expression"),
-                  make_choice);
+constexpr auto binary = Primitive(
+    [](Iterator& first, Builder& builder) { return parse_binary(first, builder, Precedence::any); });
+constexpr auto expression_def = binary >>
+                                -on(is<K::question>() >> expression >> expect(is<K::colon>(), "':'") >>
+                                        expect(binary, "an expression"),
+                                    make_choice);
 
 template <typename Subject>
 bool nested(const Subject& subject, Iterator& first, Builder& builder) {
@@ -210,25 +226,30 @@ bool parse_factor(Iterator& first, Builder& builder) { return nested(factor_def,
 bool parse_expression(Iterator& first, Builder& builder) { return nested(expression_def, first, builder); }
 bool parse_arguments(Iterator& first, Builder& builder) { return nested(arguments, first, builder); }
 
-// Operands ---------------------------------------------------------------------------------------------------
+// Operands
+// ---------------------------------------------------------------------------------------------------
 
-constexpr auto label = is<K::name, K::parameter, K::paste, K::mnemonic, K::reg, K::pointer, K::pc, K::function> >> is<K::colon>;
+constexpr auto label =
+    is<K::name, K::parameter, K::paste, K::mnemonic, K::reg, K::pointer, K::pc, K::function>() >>
+    is<K::colon>();
 constexpr auto starts_factor =
-    !label >> (is<K::name, K::parameter, K::paste, K::integer, K::character, K::real, K::open, K::function, K::pc> |
-               is_op<Op::subtract, Op::complement, Op::logical_not>);
-constexpr auto pointer = on(is<K::pointer>, leaf<ExprKind::pointer>);
-constexpr auto plus = is_op<Op::add>;
-constexpr auto may_be_pointer = is<K::pointer, K::name, K::parameter, K::paste>;
+    !label >>
+    (is<K::name, K::parameter, K::paste, K::integer, K::character, K::real, K::open, K::function, K::pc>() |
+     is_op<Op::subtract, Op::complement, Op::logical_not>());
+constexpr auto pointer = on(is<K::pointer>(), leaf<ExprKind::pointer>);
+constexpr auto plus = is_op<Op::add>();
+constexpr auto may_be_pointer = is<K::pointer, K::name, K::parameter, K::paste>();
 
 // All that follows the plus is the displacement: `Y+1<<2` is `Y+4`.
 constexpr auto displaced = (pointer | symbol) >> on(plus >> expression, infix<ExprKind::displaced>);
 constexpr auto operand =
     (&(may_be_pointer >> plus >> !starts_factor) >> (pointer | symbol) >> on(plus, make_increment)) |
-    (&(is<K::pointer> >> plus) >> displaced) |
-    (expression >> -on(is<K::colon> >> factor, infix<ExprKind::pair>));
+    (&(is<K::pointer>() >> plus) >> displaced) |
+    (expression >> -on(is<K::colon>() >> factor, infix<ExprKind::pair>));
 constexpr auto displaced_operand = (&(may_be_pointer >> plus) >> displaced) | operand;
 
-// Statements -------------------------------------------------------------------------------------------------
+// Statements
+// -------------------------------------------------------------------------------------------------
 
 template <typename Test>
 constexpr auto mnemonic_if(Test test) {
@@ -238,12 +259,13 @@ constexpr auto mnemonic_if(Test test) {
 }
 using Row = const avr::InstructionInfo&;
 
-constexpr auto no_operand = !is<K::reg, K::pointer> >> !starts_factor;
+constexpr auto no_operand = !is<K::reg, K::pointer>() >> !starts_factor;
 constexpr auto instruction =
     mnemonic_if([](Row row) { return row.operand_count() == 0; }) |
     (mnemonic_if([](Row row) { return row.may_stand_alone(); }) >> no_operand) |
-    (mnemonic_if([](Row row) { return row.feature == avr::Feature::displacement; }) >> (displaced_operand % comma)) |
-    (is<K::mnemonic> >> (operand % comma));
+    (mnemonic_if([](Row row) { return row.feature == avr::Feature::displacement; }) >>
+     (displaced_operand % comma)) |
+    (is<K::mnemonic>() >> (operand % comma));
 
 /// One macro argument: anything up to a comma outside parentheses.
 Iterator end_of_argument(Iterator first, Iterator last, bool stop_at_dollar) {
@@ -258,27 +280,33 @@ constexpr auto argument = Primitive([](Iterator& first, Builder& builder) {
   first = end_of_argument(first, builder.end, true);
   return true;
 });
-constexpr auto end_of_call = x3::eoi | &is<K::dollar>;
-constexpr auto call =
-    is<K::name, K::parameter, K::paste> >>
-    (end_of_call | (on(argument, leaf<ExprKind::text>) % (is<K::comma> >> expect(!end_of_call, "an argument"))));
+constexpr auto end_of_call = x3::eoi | &is<K::dollar>();
+constexpr auto call = is<K::name, K::parameter, K::paste>() >>
+                      (end_of_call | (on(argument, leaf<ExprKind::text>) %
+                                      (is<K::comma>() >> expect(!end_of_call, "an argument"))));
 
 using D = Directive;
-constexpr auto reserved_word = on(is<K::mnemonic, K::reg, K::pointer, K::pc, K::function>, leaf<ExprKind::name>);
+constexpr auto reserved_word =
+    on(is<K::mnemonic, K::reg, K::pointer, K::pc, K::function>(), leaf<ExprKind::name>);
 constexpr auto new_name = expect(symbol | reserved_word, "a name");
-constexpr auto angle_name = is_op<Op::less> >> +token_if([](const Token& t) { return !t.is(Op::greater); }) >> is_op<Op::greater>;
+constexpr auto angle_name =
+    is_op<Op::less>() >> +token_if([](const Token& t) { return !t.is(Op::greater); }) >> is_op<Op::greater>();
 constexpr auto directive =
-    (is_directive<D::equ, D::set, D::def> >> new_name >> expect(is<K::assign>, "'='") >> expression) |
-    (is_directive<D::db, D::dw, D::dd, D::dq> >> (expression % comma)) |
-    (is_directive<D::org, D::byte, D::if_, D::elif, D::csegsize, D::message, D::warning, D::error> >> expression) |
-    (is_directive<D::ifdef, D::ifndef, D::undef, D::macro, D::device> >> new_name) |
-    (is_directive<D::include> >> expect(on(is<K::string> | angle_name, leaf<ExprKind::text>), "a file name in quotes")) |
-    is_directive<D::cseg, D::dseg, D::eseg, D::else_, D::endif, D::endm, D::exit, D::overlap, D::nooverlap, D::list, D::nolist, D::listmac>;
+    (is_directive<D::equ, D::set, D::def>() >> new_name >> expect(is<K::assign>(), "'='") >> expression) |
+    (is_directive<D::db, D::dw, D::dd, D::dq>() >> (expression % comma)) |
+    (is_directive<D::org, D::byte, D::if_, D::elif, D::csegsize, D::message, D::warning, D::error>() >>
+     expression) |
+    (is_directive<D::ifdef, D::ifndef, D::undef, D::macro, D::device>() >> new_name) |
+    (is_directive<D::include>() >>
+     expect(on(is<K::string>() | angle_name, leaf<ExprKind::text>), "a file name in quotes")) |
+    is_directive<D::cseg, D::dseg, D::eseg, D::else_, D::endif, D::endm, D::exit, D::overlap, D::nooverlap,
+                 D::list, D::nolist, D::listmac>();
 
-constexpr auto line =
-    *(on(label, statement<StatementKind::label>) | on(instruction, statement<StatementKind::instruction>) |
-      on(directive, statement<StatementKind::directive>) | on(call, statement<StatementKind::call>) | is<K::dollar>) >>
-    expect(x3::eoi, "the end of the statement");
+constexpr auto line = *(on(label, statement<StatementKind::label>) |
+                        on(instruction, statement<StatementKind::instruction>) |
+                        on(directive, statement<StatementKind::directive>) |
+                        on(call, statement<StatementKind::call>) | is<K::dollar>()) >>
+                      expect(x3::eoi, "the end of the statement");
 
 }  // namespace
 

@@ -58,7 +58,9 @@ constexpr bool is_structural(Directive d) { return d >= Directive::if_ && d <= D
 constexpr bool is_data(Directive d) { return d >= Directive::db && d <= Directive::dq; }
 constexpr bool is_preprocessor(Directive d) { return d >= Directive::pp_if; }
 constexpr bool is_pp_conditional(Directive d) { return d >= Directive::pp_if && d <= Directive::pp_endif; }
-constexpr bool opens_pp_conditional(Directive d) { return d >= Directive::pp_if && d <= Directive::pp_ifndef; }
+constexpr bool opens_pp_conditional(Directive d) {
+  return d >= Directive::pp_if && d <= Directive::pp_ifndef;
+}
 constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::not_equal; }
 
 /// Bytes per item of `.db`, `.dw`, `.dd` and `.dq`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "grammar/source/limits.hpp"
+#include "grammar/source/text.hpp"
 #include "grammar/syntax/lexer.hpp"
 
 namespace avrasm::ast {
@@ -14,12 +15,14 @@ Diagnostic fault(Check check, Span place, std::string message, std::string remed
 
 std::optional<Diagnostic> check_encoding(Span text) {
   const std::size_t zero = text.find('\0');
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") || (zero < 2 && text.size() > 3 && text[zero + 2] == '\0')) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+      (zero < 2 && text.size() > 3 && text[zero + 2] == '\0')) {
     return fault(Check::encoding, text.substr(0, 0), "the file is UTF-16, which AVRASM2 cannot read",
                  "save it in UTF-8, or in the 8-bit encoding that its strings should have");
   }
   if (zero == Span::npos) return std::nullopt;
-  return fault(Check::encoding, text.substr(zero, 0), "the file holds a zero byte, so it is not assembly source",
+  return fault(Check::encoding, text.substr(zero, 0),
+               "the file holds a zero byte, so it is not assembly source",
                "check the file's name; if it is the right file, remove the byte");
 }
 
@@ -35,6 +38,13 @@ std::size_t end_of_line(Tokens tokens) {
   return tokens.size();
 }
 
+/// Outside preprocessor lines AVRASM2 drops a `#`, unless a number follows.
+void drop_stray_hashes(std::vector<Token>& tokens) {
+  if (tokens.empty() || is_preprocessor(tokens[0].directive())) return;
+  std::erase_if(tokens,
+                [](const Token& token) { return token.kind == TokenKind::hash && !is_digit(token.data[1]); });
+}
+
 }  // namespace
 
 const File& Tree::file(FileId id) {
@@ -44,7 +54,8 @@ const File& Tree::file(FileId id) {
   Span text = sources_[id].text;
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   File& file = files_[id].emplace(File{id});
-  if (!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff")) text = text.substr(0, text.find('\x1a'));
+  if (!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff"))
+    text = text.substr(0, text.find('\x1a'));
   // Some editors pad a file with zero bytes.
   while (text.ends_with('\0') && text.size() > 4) text.remove_suffix(1);
   file.end = text.substr(text.size());
@@ -68,17 +79,21 @@ std::optional<Diagnostic> Tree::read_lines(Span text, std::vector<Line>& lines) 
     scratch_.clear();
     const LexedLine line = lex_line(text, names_, scratch_);
     if (!line.open_comment.empty()) {
-      return fault(Check::unterminated, text.substr(text.size()), "the file ends inside a comment", "close it with '*/'")
+      return fault(Check::unterminated, text.substr(text.size()), "the file ends inside a comment",
+                   "close it with '*/'")
           .note(line.open_comment, "the comment opens here");
     }
     if (line.text.size() > limits::line_bytes && !(line.long_comment && scratch_.empty())) {
       return fault(Check::limit, text.substr(0, 0),
-                   fmt::format("the line is over the limit of {} MiB", limits::line_bytes >> 20U), "split it");
+                   fmt::format("the line is over the limit of {} MiB", limits::line_bytes >> 20U),
+                   "split it");
     }
+    drop_stray_hashes(scratch_);
     token_count_ += scratch_.size() + 1;
     if (token_count_ + (lines.empty() ? line_ends : 0) > limits::source_tokens) {
       return fault(Check::limit, text.substr(0, 0),
-                   fmt::format("the program is over the limit of {} tokens and lines", limits::source_tokens), "");
+                   fmt::format("the program is over the limit of {} tokens and lines", limits::source_tokens),
+                   "");
     }
     add_lines(line.text, arena_.copy(Tokens(scratch_)), lines);
     lines.back().has_long_comment = line.long_comment;
@@ -91,7 +106,9 @@ void Tree::add_lines(Span text, Tokens tokens, std::vector<Line>& lines) {
   do {
     const std::size_t count = end_of_line(tokens);
     const std::size_t size =
-        count == tokens.size() ? text.size() : static_cast<std::size_t>(tokens[count - 1].data + tokens[count - 1].size - text.data());
+        count == tokens.size()
+            ? text.size()
+            : static_cast<std::size_t>(tokens[count - 1].data + tokens[count - 1].size - text.data());
     Line& line = lines.emplace_back();
     line.data = text.data();
     line.size = static_cast<std::uint32_t>(size);
@@ -106,7 +123,8 @@ void Tree::parse(Line& line, Tokens tokens) {
   line.first_token = tokens.data();
   line.token_count = static_cast<std::uint32_t>(tokens.size());
   line.directive = tokens.empty() ? Directive::none : tokens[0].directive();
-  line.is_template = std::any_of(tokens.begin(), tokens.end(), [](const Token& t) { return t.is_template(); });
+  line.is_template =
+      std::any_of(tokens.begin(), tokens.end(), [](const Token& t) { return t.is_template(); });
   if (tokens.empty() || is_preprocessor(line.directive)) return;
   const std::optional<Statements> statements = parser_.statements(tokens);
   line.parses = statements.has_value();
@@ -124,6 +142,7 @@ const Line& Tree::with_tokens(const Line& original, Tokens tokens) {
   Line* line = arena_.make(original);
   line->statement_count = 0;
   line->parses = true;
+  if (original.original == nullptr) line->original = &original;
   parse(*line, arena_.copy(tokens));
   return *line;
 }

@@ -1,0 +1,49 @@
+#include "grammar/eval/arguments.hpp"
+
+#include "grammar/eval/context.hpp"
+#include "grammar/source/text.hpp"
+
+namespace avrasm::eval {
+
+std::vector<PastePart> paste_parts(Span word) {
+  std::vector<PastePart> parts;
+  while (!word.empty()) {
+    std::size_t size = std::min(word.find('@'), word.size());
+    std::optional<std::uint32_t> parameter;
+    if (size == 0) {
+      parameter = 0;
+      for (size = 1; size < word.size() && is_digit(word[size]); ++size) {
+        parameter = std::min(*parameter * 10 + static_cast<unsigned>(word[size] - '0'), 9999U);
+      }
+    }
+    parts.push_back({word.substr(0, size), parameter});
+    word.remove_prefix(size);
+  }
+  return parts;
+}
+
+std::optional<std::uint32_t> substitute(ast::Tokens tokens, Arguments arguments, ast::Tree& tree,
+                                        std::vector<ast::Token>& result) {
+  for (const ast::Token& token : tokens) {
+    if (token.kind == ast::TokenKind::parameter) {
+      if (token.id >= arguments.size()) return token.id;
+      for (ast::Token piece : arguments[token.id]->tokens()) {
+        if (piece.kind == ast::TokenKind::inner_comma) piece.kind = ast::TokenKind::comma;
+        result.push_back(piece);
+      }
+    } else if (token.kind == ast::TokenKind::paste) {
+      std::string text;
+      for (const PastePart& part : paste_parts(token.text())) {
+        if (part.parameter && *part.parameter >= arguments.size()) return part.parameter;
+        text += part.parameter ? spell(arguments[*part.parameter]->tokens()) : part.text;
+      }
+      const ast::Tokens pasted = tree.lex(text);
+      result.insert(result.end(), pasted.begin(), pasted.end());
+    } else {
+      result.push_back(token);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace avrasm::eval

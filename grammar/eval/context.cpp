@@ -1,0 +1,20 @@
+#include "grammar/eval/context.hpp"
+
+namespace avrasm::eval {
+
+Diagnostic& Context::add(Check check, Severity severity, ast::Tokens part, std::string message) {
+  Diagnostic& diagnostic = diagnostics.add(check, severity, place.line->place_of(part), std::move(message));
+  add_trace(diagnostic, run.frames, place.frame);
+  return diagnostic;
+}
+
+std::string spell(ast::Tokens tokens) {
+  std::string text;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (i > 0 && !tokens[i - 1].touches(tokens[i])) text += ' ';
+    text += tokens[i].text();
+  }
+  return text;
+}
+
+}  // namespace avrasm::eval

@@ -1,0 +1,75 @@
+// The `#` lines, apart from `#include` and `#pragma`. They run before the assembler sees a line: also inside
+// a false `.if`, and inside a macro body once, where it is defined.
+#pragma once
+
+#include <vector>
+
+#include "grammar/eval/context.hpp"
+#include "grammar/eval/defines.hpp"
+
+namespace avrasm::eval {
+
+/// The open blocks of `#if` or of `.if`, in one file or macro expansion.
+class Conditionals {
+ public:
+  [[nodiscard]] bool active() const { return open_.empty() || open_.back().active; }
+  /// Whether the text around the innermost block is active.
+  [[nodiscard]] bool parent_active() const { return open_.empty() || open_.back().parent_active; }
+  /// Whether the innermost block still looks for a true branch.
+  [[nodiscard]] bool undecided() const {
+    return !open_.empty() && open_.back().parent_active && !open_.back().taken;
+  }
+  [[nodiscard]] const ast::Line* innermost() const { return open_.empty() ? nullptr : open_.back().line; }
+
+  void open(const ast::Line& line, bool truth);
+  /// These report a line that has no block to act on.
+  void next_branch(Context& context, bool truth, bool is_else);
+  void close(Context& context);
+
+ private:
+  struct Open {
+    const ast::Line* line;
+    bool parent_active;
+    bool active;
+    bool taken;
+    bool has_else;
+  };
+  bool is_open(Context& context) const;
+
+  std::vector<Open> open_;
+};
+
+class Preprocessor {
+ public:
+  explicit Preprocessor(Context& context);
+
+  /// Takes the `#if`, `#else` or the like at `Context::place`.
+  void conditional(Conditionals& blocks);
+  /// Takes the `#define`, `#undef` or message at `Context::place`.
+  void directive();
+  void define_implied(const ast::Line& line);
+
+  [[nodiscard]] bool would_expand(const ast::Line& line) const;
+  /// The line at `Context::place` with its definitions expanded. Null after an error.
+  const ast::Line* expand(bool in_body);
+  /// Tokens handled in all expansions so far.
+  [[nodiscard]] std::size_t work() const { return work_; }
+
+ private:
+  [[nodiscard]] const Define* find(const ast::Token& word) const {
+    return word.id < defines_.size() ? defines_[word.id] : nullptr;
+  }
+  void set(const ast::Token& name, const Define* define);
+  std::optional<std::vector<ast::Token>> expand_tokens(ast::Tokens tokens, bool in_body);
+  bool test();
+  bool test_expression(ast::Tokens tokens);
+
+  Context& context_;
+  std::vector<const Define*> defines_;  ///< By spelling.
+  std::size_t work_ = 0;
+};
+
+/// Reports why `tokens` do not parse. The parser must just have failed on them.
+void report_syntax_error(Context& context, ast::Tokens tokens);
+
+}  // namespace avrasm::eval
