@@ -15,6 +15,8 @@ namespace avrasm::cli {
 std::vector<Command> all_commands() {
   // clang-format off
   return {
+      lint_command(),
+      explain_command(),
   };
   // clang-format on
 }
