@@ -6,7 +6,6 @@ namespace fmt::detail {
 
 template void vformat_to(buffer<char>&, string_view, format_args, locale_ref);
 template void buffer<char>::append(const char*, const char*);
-template std::locale locale_ref::get<std::locale>() const;
 template thousands_sep_result<char> thousands_sep_impl<char>(locale_ref);
 template char decimal_point_impl<char>(locale_ref);
 template std::locale locale_ref::get<std::locale>() const;
