@@ -43,6 +43,7 @@ struct Arguments {
   std::vector<std::pair<std::string, std::string>> given;  ///< Option names and values, in order.
   AssemblerLine assembler;                                 ///< `--mcu` included.
   std::vector<std::string> assembler_words;                ///< What `assembler` was read from.
+  std::string project_file;                                ///< If one stood in place of the operand.
   std::string configuration_file;                          ///< Empty when none was read.
   std::map<std::pair<std::string, std::string>, std::size_t>
       offsets;  ///< Of those of `given` that stand there.
