@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "grammar/source/text.hpp"
+#include "translator/cli/build_step.hpp"
 #include "translator/cli/commands.hpp"
 #include "translator/cli/translated_program.hpp"
 #include "translator/io/console.hpp"
@@ -43,8 +44,8 @@ ExitCode run_translate(const Arguments& arguments) {
   if (program.report() != ExitCode::success) return ExitCode::problems;
 
   Output output(target.parent_path().string());
-  output.protect(program.workspace.sources());
   for (OutputFile& file : program.translation.files) output.add(std::move(file.path), std::move(file.text));
+  add_build_step_files(arguments, program, target.generic_string(), output);
   output.write();
   if (arguments.has("stats"))
     print_result(render(program.translation.statistics, program.workspace.sources()));
@@ -68,6 +69,9 @@ Command translate_command() {
               {"output", "OUT.S", "The main output; by default FILE.S in the working folder", Takes::file,
                'o'},
               {"stats", "", "Print how much stays as written, and each place that does not"},
+              depfile_option,
+              depfile_target_option,
+              flags_file_option,
           },
       .run = run_translate,
   };
