@@ -41,6 +41,8 @@ if((CMAKE_SYSTEM_NAME STREQUAL "Linux" OR MINGW) AND NOT AVRASM2GAS_SANITIZE)
   target_link_options(avrasm2gas PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
+include(cmake/Install.cmake)
+
 if(AVRASM2GAS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "translator/cli/help.hpp"
+#include "translator/cli/project_operand.hpp"
 #include "translator/cli/settings.hpp"
 #include "translator/io/console.hpp"
 #include "translator/version.hpp"
@@ -17,6 +18,7 @@ std::vector<Command> all_commands() {
   return {
       lint_command(),
       explain_command(),
+      generate_command(),
   };
   // clang-format on
 }
@@ -47,8 +49,11 @@ ExitCode run_command(const Command& command, const std::vector<std::string>& wor
     print_message(Severity::note, fmt::format("AVRASM2's option '{}' has no effect here", option));
   }
   if (!reads_one_program(command)) return command.run(arguments);
-  const std::optional<Arguments> complete = configured(command, std::move(arguments));
-  return complete ? command.run(*complete) : ExitCode::problems;
+  const project::Recipe recipe = take_project(arguments);
+  std::optional<Arguments> complete = configured(command, std::move(arguments));
+  if (!complete) return ExitCode::problems;
+  apply_project(recipe, *complete);
+  return command.run(*complete);
 }
 
 ExitCode dispatch(const std::vector<std::string>& words) {

@@ -12,6 +12,8 @@ Command translate_command();
 Command verify_command();
 Command lint_command();
 Command explain_command();
+Command migrate_command();
+Command generate_command();
 
 /// In the order of `--help`.
 std::vector<Command> all_commands();
