@@ -104,6 +104,13 @@ class Staging {
     if (std::fclose(file) != 0 || !written) cannot_write(target, std::generic_category().message(errno));
   }
 
+  void add_copy(const fs::path& target, const fs::path& from) {
+    add(target, "");
+    std::error_code error;
+    fs::copy_file(from, files_.back().temporary, fs::copy_options::overwrite_existing, error);
+    if (error) cannot_write(target, fmt::format("copying '{}': {}", from.generic_string(), error.message()));
+  }
+
   void commit() {
     for (; !files_.empty(); files_.pop_back()) {
       std::error_code error;
@@ -152,9 +159,9 @@ void Output::write() const {
     std::error_code error;
     if (const fs::file_status status = fs::status(target, error); fs::exists(status)) {
       guard.check_replaceable(target, status);
-      if (holds(target, file.text)) continue;
+      if (file.copy_of.empty() && holds(target, file.text)) continue;
     }
-    staging.add(target, file.text);
+    file.copy_of.empty() ? staging.add(target, file.text) : staging.add_copy(target, file.copy_of);
   }
   staging.commit();
 }

@@ -15,6 +15,10 @@ class Output {
 
   /// A file whose path is relative to the folder. No `..` or link may lead out of it.
   void add(std::string path, std::string text) { files_.push_back({std::move(path), std::move(text), true}); }
+  /// The same, for a copy of the file `from`, with its permissions.
+  void add_copy(std::string path, std::string from) {
+    files_.push_back({std::move(path), {}, true, std::move(from)});
+  }
   /// A file that the user named, such as a header, at a path that opens from the working folder.
   void add_named(std::string path, std::string text) {
     files_.push_back({std::move(path), std::move(text), false});
@@ -32,6 +36,7 @@ class Output {
     std::string path;
     std::string text;
     bool confined = true;
+    std::string copy_of;
   };
 
   std::string folder_;

@@ -1,0 +1,151 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+
+#include "translator/cli/commands.hpp"
+#include "translator/cli/program.hpp"
+#include "translator/cli/settings.hpp"
+#include "translator/io/console.hpp"
+#include "translator/migrate/destination.hpp"
+#include "translator/migrate/discovery.hpp"
+#include "translator/migrate/old_images.hpp"
+#include "translator/migrate/sharing.hpp"
+#include "translator/migrate/summary.hpp"
+#include "translator/quoting.hpp"
+
+namespace avrasm::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace avrasm::migrate;
+
+unsigned job_count(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.value("jobs");
+  if (!text) return 0;
+  unsigned count = 0;
+  const char* const end = text->data() + text->size();
+  if (std::from_chars(text->data(), end, count).ptr != end || count == 0) {
+    throw Failure(fmt::format("'--jobs' takes a number above 0, not '{}'", *text));
+  }
+  return count;
+}
+
+/// A file must have one path, whether it is reached through the repository or through an option.
+eval::Options with_full_paths(eval::Options options) {
+  for (std::vector<std::string>* folders : {&options.include_folders, &options.device_folders}) {
+    for (std::string& folder : *folders) folder = fs::weakly_canonical(fs::absolute(folder)).generic_string();
+  }
+  return options;
+}
+
+/// The programs of every avrasm2gas.toml. Empty after an error in one, which is printed.
+std::optional<std::vector<project::Recipe>> configured_recipes(const Repository& repository) {
+  std::vector<project::Recipe> recipes;
+  Sources sources;
+  Diagnostics diagnostics;
+  for (const std::string_view name : repository.ending_in(configuration_file_name)) {
+    const std::string path = repository.path(name);
+    const Configuration configuration =
+        read_configuration(path, sources, diagnostics).value_or(Configuration());
+    for (const ConfiguredProgram& program : configuration.programs) {
+      const Arguments settings =
+          with_settings(verify_command(), {}, program.settings, configuration.folder, diagnostics);
+      project::Recipe& recipe = recipes.emplace_back();
+      recipe = {.options = with_full_paths(settings.assembler.options),
+                .configuration = program.configuration,
+                .project_file = path,
+                .hex_file = settings.value("hex").value_or(""),
+                .eeprom_file = settings.value("eep").value_or(""),
+                .name = program.name};
+      recipe.options.file = fs::path(program.file).lexically_normal().generic_string();
+    }
+  }
+  print_diagnostics(diagnostics, sources);
+  return diagnostics.errors() > 0 ? std::nullopt : std::optional(std::move(recipes));
+}
+
+std::string dry_run_text(const Plan& plan) {
+  std::string text = "This dry run changed nothing. A real one would write:\n";
+  for (const auto& [name, content] : plan.texts) text += fmt::format("  {}\n", name);
+  return text + fmt::format("  {}\n", report_name);
+}
+
+/// Returns the closing words.
+std::string carry_out(const Repository& repository, Plan plan, const Arguments& arguments) {
+  if (arguments.has("dry-run")) return dry_run_text(plan);
+  const std::optional<std::string> output = arguments.value("output");
+  const fs::path folder = output.value_or(arguments.operand);
+  std::string text = fmt::format("Report: {}\n", (folder / report_name).generic_string());
+  const bool built = !plan.texts.empty();
+  if (built) text += fmt::format("Build:  make -C {}\n", shell_word(folder.generic_string()));
+  if (output) {
+    write_new_folder(repository, std::move(plan), *output);
+  } else if (const std::string start = commit_in_place(repository, plan); built) {
+    text += fmt::format("The migration is committed. To undo it: git reset --hard {:.12}\n", start);
+  }
+  return text;
+}
+
+ExitCode run_migrate(const Arguments& arguments) {
+  const std::optional<std::string> output = arguments.value("output");
+  if (output.has_value() == arguments.has("in-place") && (output || !arguments.has("dry-run"))) {
+    throw Failure("'migrate' needs either -o NEW or --in-place");
+  }
+  const Workers workers(job_count(arguments));
+  const Repository repository(arguments.operand, output.value_or(""));
+  if (output) check_new_folder(repository, *output, arguments.has("force"));
+  if (arguments.has("in-place")) check_checkout(repository);
+  const std::optional<std::vector<project::Recipe>> configured = configured_recipes(repository);
+  if (!configured) return ExitCode::problems;
+
+  const Context context{repository, with_full_paths(common_options(arguments))};
+  const std::string shown_root = (fs::path(arguments.operand) / "").generic_string();
+  Migration migration = discover(context, *configured, workers);
+  for (const std::string& message : migration.unusable_projects)
+    print_message(Severity::warning, repository.shorten(message, shown_root));
+  if (migration.programs.empty()) {
+    print_message(
+        Severity::error,
+        fmt::format("found no AVRASM2 program in '{}'\nhelp: name its entry file in avrasm2gas.toml",
+                    arguments.operand));
+    return ExitCode::problems;
+  }
+  translate_programs(context, migration, workers);
+  compare_with_old_images(repository, migration.programs, workers);
+
+  const std::string closing = carry_out(repository, make_plan(repository, migration), arguments);
+  print_result(repository.shorten(closing_table(migration), shown_root) + closing);
+  return std::ranges::any_of(migration.programs, &Program::needs_person) ? ExitCode::problems
+                                                                         : ExitCode::success;
+}
+
+}  // namespace
+
+Command migrate_command() {
+  return {
+      .name = "migrate",
+      .operand = "FOLDER",
+      .operand_takes = Takes::folder,
+      .summary = "Translate and verify a whole repository, and write its Makefile",
+      .description =
+          "Finds every program in FOLDER, from its project files or else from its includes, translates each "
+          "file once, and "
+          "verifies each program, against its old HEX file where there is one. NEW mirrors FOLDER and gets a "
+          "Makefile, a "
+          "CMakeLists.txt and an HTML report. AVRASM2's options apply to all programs.",
+      .example = "avrasm2gas migrate firmware -o firmware-gcc",
+      .options =
+          {
+              {"output", "NEW", "The new folder", Takes::folder, 'o'},
+              {"in-place", "", "Migrate a git checkout by commits that keep each file's history"},
+              {"dry-run", "", "Do all the work but write nothing", Takes::text, 'n'},
+              {"force", "", "Replace files in a NEW that is not empty"},
+              {"jobs", "N", "Work on N programs at a time; by default one per core", Takes::text, 'j'},
+          },
+      .run = run_migrate,
+  };
+}
+
+}  // namespace avrasm::cli

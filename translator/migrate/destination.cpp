@@ -1,0 +1,102 @@
+#include "translator/migrate/destination.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "grammar/source/text.hpp"
+#include "translator/io/output.hpp"
+#include "translator/migrate/build_files.hpp"
+#include "translator/project/words.hpp"
+#include "translator/report/report.hpp"
+
+namespace avrasm::migrate {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `wanted`, or a variant of it that nothing at the top of the repository has.
+std::string unused_name(const Repository& repository, const std::string& wanted) {
+  std::string name = wanted;
+  for (unsigned n = 2; repository.find(name) || fs::exists(repository.path(name)); ++n)
+    name = fmt::format("{}-{}", wanted, n);
+  return name;
+}
+
+/// It would be mistaken for the new build's output, or names sources that are gone.
+bool is_left_behind(std::string_view name) {
+  static constexpr std::string_view suffixes[] = {".hex", ".eep", ".obj", ".map",    ".lst",
+                                                  ".lss", ".aps", ".aws", ".asmproj"};
+  const std::string file = to_lower(file_of(name));
+  return project::holds(std::span(suffixes), suffix_of(name)) || file == "avrbuild.bat" ||
+         file == "labels.tmp" || name == report_name;
+}
+
+}  // namespace
+
+Plan make_plan(const Repository& repository, const Migration& migration) {
+  Plan plan;
+  for (const TranslatedFile& file : migration.files) {
+    plan.texts[file.name] = file.text;
+    const std::optional<std::string> source = repository.name(file.source);
+    if (!source) continue;
+    // A private copy has a longer name than the shared file.
+    std::string& target = plan.moves[*source];
+    if (target.empty() || file.name.size() < target.size()) target = file.name;
+  }
+  for (const Program& program : migration.programs) {
+    if (!program.translated()) plan.still_needed.insert(program.sources.begin(), program.sources.end());
+  }
+  std::erase_if(plan.still_needed, [&](const std::string& name) {
+    return !plan.moves.contains(name) || plan.texts.contains(name);
+  });
+
+  if (!migration.files.empty()) {
+    plan.texts["Makefile"] = makefile(migration.programs, unused_name(repository, "build"));
+    plan.texts["CMakeLists.txt"] = cmake_lists(migration.programs);
+    for (const std::string_view name : repository.in_folder("")) {
+      const std::string file = to_lower(name);
+      if (file != "makefile" && file != "gnumakefile" && file != "cmakelists.txt") continue;
+      plan.moves.emplace(name, unused_name(repository, fmt::format("{}.old", name)));
+    }
+  }
+  plan.report = report::html_report(repository, migration);
+  return plan;
+}
+
+void check_new_folder(const Repository& repository, const std::string& folder, bool overwrite) {
+  const std::string path = (fs::weakly_canonical(fs::absolute(folder)) / "").generic_string();
+  if (repository.root().starts_with(path)) {
+    throw Failure(fmt::format(
+        "the output '{}' is or holds the folder to migrate\nhelp: name another folder, or use --in-place",
+        folder));
+  }
+  if (!fs::exists(folder)) return;
+  if (!fs::is_directory(folder)) throw Failure(fmt::format("the output '{}' is not a folder", folder));
+  if (fs::is_empty(folder)) return;
+  if (repository.name(path) && !fs::exists(path + std::string(report_name))) {
+    throw Failure(
+        fmt::format("the output '{}' is part of the folder to migrate\nhelp: name another folder", folder));
+  }
+  if (!overwrite)
+    throw Failure(
+        fmt::format("the output '{}' is not empty\nhelp: --force replaces the files in it", folder));
+}
+
+void write_new_folder(const Repository& repository, Plan plan, const std::string& folder) {
+  Output output(folder);
+  output.add(std::string(report_name), std::move(plan.report));
+  for (const std::string& name : repository.names()) {
+    output.protect(repository.path(name));
+    const auto move = plan.moves.find(name);
+    if (move == plan.moves.end() || plan.still_needed.contains(name)) {
+      if (!is_left_behind(name)) output.add_copy(name, repository.path(name));
+    } else if (!plan.texts.contains(move->second)) {
+      output.add_copy(move->second, repository.path(name));
+    }
+  }
+  for (auto& [name, text] : plan.texts) output.add(name, std::move(text));
+  output.write();
+}
+
+}  // namespace avrasm::migrate

@@ -1,0 +1,305 @@
+// Every inference is a trial: an option stays only if the program then assembles. Each is recorded with its
+// grounds, and where another choice would assemble too, the program is marked for a person to look at.
+#include "translator/migrate/inference.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "grammar/eval/device_files.hpp"
+#include "grammar/eval/workspace.hpp"
+#include "grammar/source/text.hpp"
+#include "translator/migrate/hints.hpp"
+#include "translator/migrate/old_images.hpp"
+#include "translator/migrate/outline.hpp"
+#include "translator/project/device_names.hpp"
+#include "translator/project/words.hpp"
+#include "translator/render.hpp"
+
+namespace avrasm::migrate {
+namespace {
+
+using eval::Preset;
+
+constexpr std::size_t max_rival_folders = 4;  ///< With more, a choice among them would be blind.
+constexpr std::size_t max_search_runs = 40;
+constexpr std::size_t max_device_hints = 8;
+constexpr std::size_t max_switches = 500;
+
+struct Trial {
+  Evaluated result;
+  std::optional<Check> error;  ///< The first.
+  bool has_syntax_error = false;
+  std::string missing_include;
+  std::string includer;     ///< The path of the file that asks for it.
+  std::string device_file;  ///< The path of the one that was read.
+  std::vector<FileId> files;
+
+  [[nodiscard]] bool passed() const { return !error; }
+  Program& program() { return result.program; }
+  [[nodiscard]] const Program& program() const { return result.program; }
+};
+
+bool same_bytes(const Program& a, const Program& b) { return a.flash == b.flash && a.eeprom == b.eeprom; }
+
+bool holds_source(const Repository& repository, std::string_view folder) {
+  return std::ranges::any_of(repository.in_folder(folder),
+                             [](std::string_view name) { return suffix_of(name) == ".asm"; });
+}
+
+class Detective {
+ public:
+  Detective(const Context& context, const Program& candidate)
+      : context_(context),
+        repository_(context.repository),
+        candidate_(candidate),
+        workspace_(candidate.recipe.options.case_sensitive || context.given.case_sensitive) {}
+
+  std::vector<Evaluated> investigate() {
+    Trial first = search(candidate_);
+    if (std::optional<Trial> own = with_own_device_file(first)) return {std::move(own->result)};
+    if (first.passed()) return {std::move(first.result)};
+
+    const Outline outline = outline_of(read_file(candidate_.recipe.options.file));
+    const bool named = !candidate_.recipe.project_file.empty();
+    first.result.looks_whole = named || !first.program().device.name.empty() ||
+                               outline.includes_device_file || (outline.starts_up && !first.has_syntax_error);
+    if (!first.result.looks_whole && (first.has_syntax_error || outline.includes.empty()))
+      return {std::move(first.result)};
+
+    std::optional<Trial> repaired =
+        first.device_file.empty() ? with_device_file(first) : without_preinclude();
+    if (repaired) return {std::move(repaired->result)};
+    std::vector<Evaluated> variants = with_each_switch(first);
+    if (variants.empty()) variants.push_back(std::move(first.result));
+    return variants;
+  }
+
+ private:
+  Trial run(Program program) {
+    Diagnostics diagnostics;
+    eval::Run run = workspace_.run(project::combine(program.recipe.options, context_.given), diagnostics);
+    Trial trial{{std::move(program), !run.instructions.empty()}};
+    record_run(run, trial);
+    record_errors(diagnostics, trial);
+    return trial;
+  }
+
+  void record_run(eval::Run& run, Trial& trial) {
+    Program& program = trial.program();
+    program.device = std::move(run.device);
+    program.flash = std::move(run.flash);
+    program.eeprom = std::move(run.eeprom);
+    program.ram.clear();
+    for (const eval::Block& block : run.blocks) {
+      if (block.segment == avr::Segment::data && block.bytes.end > block.bytes.begin)
+        program.ram.push_back(block.bytes);
+    }
+    program.sources.clear();
+    for (const FileId file : run.files) {
+      const std::string& path = workspace_.sources()[file].path;
+      if (eval::is_device_file(path)) trial.device_file = path;
+      if (std::optional<std::string> name = repository_.name(path))
+        program.sources.push_back(std::move(*name));
+    }
+    trial.files = std::move(run.files);
+  }
+
+  void record_errors(const Diagnostics& diagnostics, Trial& trial) {
+    const Sources& sources = workspace_.sources();
+    for (const Diagnostic& diagnostic : diagnostics.all()) {
+      if (diagnostic.severity != Severity::error) continue;
+      if (!trial.error) trial.error = diagnostic.check;
+      trial.has_syntax_error |= diagnostic.check == Check::syntax;
+      if (diagnostic.check != Check::include_not_found || !trial.missing_include.empty()) continue;
+      if (const std::optional<Location> place = sources.locate(diagnostic.span)) {
+        trial.missing_include = included_name(place->line_text).value_or("");
+        trial.includer = sources[place->file].path;
+      }
+    }
+    Program& program = trial.program();
+    program.verdict = trial.passed() ? Verdict::same_as_source : Verdict::source_errors;
+    program.messages = render(diagnostics, sources);
+    program.detail = trial.passed() ? "" : first_error(program.messages);
+  }
+
+  const std::vector<DeviceHint>& hints() {
+    if (!hints_) hints_ = device_hints(repository_, candidate_);
+    return *hints_;
+  }
+
+  [[nodiscard]] Program with_folder(Program program, std::string_view folder,
+                                    std::string_view grounds) const {
+    program.recipe.options.include_folders.push_back(repository_.path(folder));
+    program.inferred.push_back(fmt::format("-I {} ({})", folder.empty() ? "." : folder, grounds));
+    return program;
+  }
+
+  /// Of many folders such as `devices/atmega8/`, the one that is called after the program's device.
+  std::optional<std::string> folder_of_device(const std::vector<std::string>& folders) {
+    for (const DeviceHint& hint : hints()) {
+      for (const std::string_view folder : folders) {
+        if (project::device_file(file_of(folder.substr(0, folder.size() - 1))) == hint.device_file)
+          return std::string(folder);
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// The folders that hold a missing include, in groups that are equally near to the program, nearest first.
+  std::vector<std::vector<std::string>> folders_holding(const Trial& trial) {
+    const std::string includer = repository_.name(trial.includer).value_or("");
+    const std::string beside(folder_of(includer));
+    if (repository_.find(beside + trial.missing_include)) return {{beside}};
+
+    const auto depth = std::ranges::count_if(project::split(trial.missing_include, "/\\"),
+                                             [](std::string_view step) { return step != "."; });
+    std::map<std::size_t, std::vector<std::string>, std::greater<>> groups;
+    for (std::string_view name : repository_.ending_in(trial.missing_include)) {
+      const std::size_t near = nearness(name, candidate_.entry);
+      for (auto step = depth; step > 0; --step) name = folder_of(name.substr(0, name.size() - 1));
+      groups[near].emplace_back(name);
+    }
+    std::vector<std::vector<std::string>> nearest;
+    for (auto& [near, folders] : groups) {
+      if (nearest.size() == 2) break;
+      const std::optional<std::string> named = folders.size() > 1 ? folder_of_device(folders) : std::nullopt;
+      nearest.push_back(named ? std::vector{*named} : std::move(folders));
+    }
+    return nearest;
+  }
+
+  /// Adds `-I` folders until no include is missing. After a failure, gives the trial that came furthest.
+  Trial search(Program program) {
+    search_runs_ = 0;
+    return search_from(run(std::move(program)));
+  }
+
+  Trial search_from(Trial start) {
+    if (start.missing_include.empty()) return start;
+    std::optional<Trial> best;
+    for (const std::vector<std::string>& folders : folders_holding(start)) {
+      if (folders.size() > max_rival_folders) {
+        start.program().detail =
+            fmt::format("{} folders hold '{}': name one with -I", folders.size(), start.missing_include);
+        break;
+      }
+      for (const std::string& folder : folders) {
+        if (project::holds(start.program().recipe.options.include_folders, repository_.path(folder)) ||
+            ++search_runs_ > max_search_runs) {
+          continue;
+        }
+        Trial next =
+            search_from(run(with_folder(start.program(), folder, "it holds " + start.missing_include)));
+        if (best && best->passed()) {
+          if (!next.passed() || same_bytes(next.program(), best->program())) continue;
+          best->program().doubt = fmt::format("{} holds another {}", folder, start.missing_include);
+        } else if (!best || next.passed() || next.files.size() > best->files.size()) {
+          best = std::move(next);
+        }
+      }
+      if (best && best->passed()) break;
+    }
+    return best ? std::move(*best) : std::move(start);
+  }
+
+  /// Device files differ between releases, so a copy that the repository keeps in an include folder is used.
+  /// One beside another program is tried only after a failure.
+  std::optional<Trial> with_own_device_file(const Trial& trial) {
+    if (trial.device_file.empty() || repository_.name(trial.device_file)) return std::nullopt;
+    for (const std::string_view name : repository_.nearest(file_of(trial.device_file), candidate_.entry)) {
+      const std::string_view folder = folder_of(name);
+      const auto depth = static_cast<std::size_t>(std::ranges::count(folder, '/'));
+      const bool is_include_folder =
+          !holds_source(repository_, folder) && depth <= nearness(name, candidate_.entry) + 1;
+      if (trial.passed() && !is_include_folder) continue;
+      Trial next = search(with_folder(trial.program(), folder, fmt::format("it holds {}", file_of(name))));
+      if (next.passed()) return next;
+    }
+    return std::nullopt;
+  }
+
+  /// The first hinted device with which the program assembles, or the one that gives an old HEX file.
+  std::optional<Trial> with_device_file(const Trial& failed) {
+    if (!failed.missing_include.empty()) return std::nullopt;
+    std::optional<Trial> likeliest;
+    for (const DeviceHint& hint : std::span(hints()).first(std::min(hints().size(), max_device_hints))) {
+      Program program = failed.program();
+      program.recipe.options.presets.push_back({Preset::Kind::include, hint.device_file});
+      program.inferred.push_back(fmt::format("-i {} ({})", hint.device_file, hint.grounds));
+      if (!hint.certain) program.doubt = fmt::format("the device is a guess: {}", program.inferred.back());
+      Trial trial = search(std::move(program));
+      if (!trial.passed()) continue;
+      if (hint.certain || equal_old_image(repository_, trial.program())) return trial;
+      if (!likeliest) likeliest = std::move(trial);
+    }
+    return likeliest;
+  }
+
+  /// Studio includes the file of the project's device even when the source has since chosen another.
+  std::optional<Trial> without_preinclude() {
+    Program program = candidate_;
+    const auto is_device = [](const Preset& preset) {
+      return preset.kind == Preset::Kind::include && eval::is_device_file(preset.text);
+    };
+    if (std::erase_if(program.recipe.options.presets, is_device) == 0) return std::nullopt;
+    program.inferred.emplace_back("no -i (the source includes another device's file)");
+    Trial trial = search(std::move(program));
+    return trial.passed() ? std::optional(std::move(trial)) : std::nullopt;
+  }
+
+  /// A source that picks its board with `#if defined(...)` stops at an `#error`, or has no device, without
+  /// one.
+  std::vector<Evaluated> with_each_switch(const Trial& failed) {
+    if (failed.error != Check::user_message && !failed.device_file.empty()) return {};
+    std::vector<std::string> switches;
+    for (const FileId file : failed.files) {
+      const SourceFile& source = workspace_.sources()[file];
+      if (eval::is_device_file(source.path)) continue;
+      for (std::string& name : outline_of(source.text).switches) {
+        if (switches.size() < max_switches) project::add_once(switches, std::move(name));
+      }
+    }
+    std::vector<Evaluated> variants;
+    for (const std::string& name : switches) {
+      Program program = failed.program();
+      program.recipe.options.presets.push_back({Preset::Kind::define, name});
+      program.recipe.configuration = name;
+      program.recipe.hex_file.clear();
+      program.inferred.push_back(fmt::format("-D {} (the source needs one of its switches)", name));
+      Trial trial = search(std::move(program));
+      if (trial.passed() && trial.result.has_code) variants.push_back(std::move(trial.result));
+    }
+    return variants;
+  }
+
+  const Context& context_;
+  const Repository& repository_;
+  const Program& candidate_;
+  eval::Workspace workspace_;
+  std::optional<std::vector<DeviceHint>> hints_;
+  std::size_t search_runs_ = 0;
+};
+
+}  // namespace
+
+std::vector<Evaluated> infer(const Context& context, const Program& candidate) {
+  try {
+    return Detective(context, candidate).investigate();
+  } catch (const Failure& failure) {
+    Evaluated unreadable{candidate, false, true};
+    unreadable.program.verdict = Verdict::source_errors;
+    unreadable.program.detail = failure.what();
+    return {unreadable};
+  }
+}
+
+std::string first_error(std::string_view messages) {
+  const std::vector<std::string_view> lines = project::split(messages, "\r\n");
+  const auto error = std::ranges::find_if(lines, [](std::string_view line) {
+    return !line.starts_with(' ') && to_lower(line).find("error: ") != std::string::npos;
+  });
+  return std::string(error != lines.end() ? *error : lines.empty() ? "" : lines.front());
+}
+
+}  // namespace avrasm::migrate

@@ -1,0 +1,30 @@
+// Finds the options that a program needs and that no project file gives.
+#pragma once
+
+#include <vector>
+
+#include "translator/migrate/migration.hpp"
+#include "translator/migrate/repository.hpp"
+
+namespace avrasm::migrate {
+
+/// What the command line and the folder give to every step.
+struct Context {
+  const Repository& repository;
+  eval::Options given;
+};
+
+struct Evaluated {
+  Program program;
+  bool has_code = false;
+  bool looks_whole = false;  ///< Even if it has errors, it is meant as an AVR program and not as an include.
+};
+
+/// Evaluates `candidate`, with more options if it must. Gives several configurations for a source that builds
+/// only when one of its switches is defined, and one with `Verdict::source_errors` when nothing helps.
+std::vector<Evaluated> infer(const Context& context, const Program& candidate);
+
+/// The first error as one line, such as `main.asm:3:1: error: ...`.
+std::string first_error(std::string_view messages);
+
+}  // namespace avrasm::migrate

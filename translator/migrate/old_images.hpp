@@ -1,0 +1,21 @@
+// The HEX files that a repository keeps, held against what its sources give today.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "translator/migrate/migration.hpp"
+#include "translator/migrate/parallel.hpp"
+#include "translator/migrate/repository.hpp"
+
+namespace avrasm::migrate {
+
+/// The name of a HEX file near the program that holds just its flash image.
+std::optional<std::string> equal_old_image(const Repository& repository, const Program& program);
+
+/// Gives a verdict on its HEX file to each program whose build equals its source's image.
+void compare_with_old_images(const Repository& repository, std::span<Program> programs,
+                             const Workers& workers);
+
+}  // namespace avrasm::migrate

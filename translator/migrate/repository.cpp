@@ -1,0 +1,105 @@
+#include "translator/migrate/repository.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "grammar/source/sources.hpp"
+#include "grammar/source/text.hpp"
+#include "translator/project/words.hpp"
+
+namespace avrasm::migrate {
+
+namespace fs = std::filesystem;
+
+std::string_view folder_of(std::string_view name) { return name.substr(0, name.rfind('/') + 1); }
+
+std::string_view file_of(std::string_view name) { return name.substr(name.rfind('/') + 1); }
+
+std::string_view stem_of(std::string_view name) { return file_of(name).substr(0, file_of(name).rfind('.')); }
+
+std::string suffix_of(std::string_view name) { return to_lower(file_of(name).substr(stem_of(name).size())); }
+
+std::size_t nearness(std::string_view a, std::string_view b) {
+  return static_cast<std::size_t>(std::count(a.begin(), std::ranges::mismatch(a, b).in1, '/'));
+}
+
+Repository::Repository(const std::string& folder, const std::string& skipped) {
+  if (!fs::is_directory(folder)) throw Failure(fmt::format("'{}' is not a folder", folder));
+  root_ = (fs::canonical(folder) / "").generic_string();
+  const std::string skipped_path =
+      skipped.empty() ? "" : fs::weakly_canonical(fs::absolute(skipped) / "x").parent_path().generic_string();
+  for (fs::recursive_directory_iterator entry(root_), end; entry != end; ++entry) {
+    const std::string found = entry->path().generic_string();
+    const std::string_view file = file_of(found);
+    std::error_code broken_link;
+    if (file == ".git" || file == ".svn" || file == ".hg" || found == skipped_path) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(broken_link)) {
+      names_.push_back(found.substr(root_.size()));
+    }
+  }
+  std::ranges::sort(names_);
+  for (const std::string& name : names_) {
+    by_file_[to_lower(file_of(name))].push_back(name);
+    by_folder_[std::string(folder_of(name))].push_back(name);
+  }
+}
+
+std::optional<std::string> Repository::name(std::string_view path) const {
+  if (!path.starts_with(root_)) return std::nullopt;
+  return std::string(path.substr(root_.size()));
+}
+
+bool Repository::is_alias(std::string_view name) const {
+  return fs::is_symlink(path(name)) && fs::canonical(path(name)).generic_string().starts_with(root_);
+}
+
+std::string Repository::shorten(std::string text, std::string_view folder) const {
+  project::replace_all(text, root_, folder);
+  return text;
+}
+
+std::vector<std::string_view> Repository::ending_in(std::string_view tail) const {
+  std::string wanted(tail);
+  std::ranges::replace(wanted, '\\', '/');
+  if (wanted.find('/') != std::string::npos) wanted = fs::path(wanted).lexically_normal().generic_string();
+  const auto same_file = by_file_.find(to_lower(file_of(wanted)));
+  if (same_file == by_file_.end()) return {};
+  std::vector<std::string_view> found;
+  for (const std::string_view name : same_file->second) {
+    if (name.size() < wanted.size()) continue;
+    const std::size_t start = name.size() - wanted.size();
+    if ((start == 0 || name[start - 1] == '/') && equal_ignoring_case(name.substr(start), wanted))
+      found.push_back(name);
+  }
+  return found;
+}
+
+std::vector<std::string_view> Repository::nearest(std::string_view tail, std::string_view from) const {
+  std::vector<std::string_view> found;
+  std::size_t best = 0;
+  for (const std::string_view name : ending_in(tail)) {
+    const std::size_t near = nearness(name, from);
+    if (near > best) found.clear();
+    best = std::max(best, near);
+    if (near == best) found.push_back(name);
+  }
+  return found;
+}
+
+std::optional<std::string_view> Repository::find(std::string_view name) const {
+  std::optional<std::string_view> found;
+  for (const std::string_view candidate : ending_in(name)) {
+    if (candidate == name || (!found && candidate.size() == name.size())) found = candidate;
+  }
+  return found;
+}
+
+std::span<const std::string_view> Repository::in_folder(std::string_view folder) const {
+  const auto files = by_folder_.find(folder);
+  if (files == by_folder_.end()) return {};
+  return files->second;
+}
+
+}  // namespace avrasm::migrate

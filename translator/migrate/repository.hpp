@@ -1,0 +1,61 @@
+// The files of the folder that is migrated. A "name" here is relative to that folder, with forward slashes;
+// a "path" is absolute.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace avrasm::migrate {
+
+/// `a/b/c.asm` gives `a/b/`, `c.asm`, `c` and `.asm`. Only the suffix is put in lower case.
+std::string_view folder_of(std::string_view name);
+std::string_view file_of(std::string_view name);
+std::string_view stem_of(std::string_view name);
+std::string suffix_of(std::string_view name);
+
+/// How many leading folders two names share.
+std::size_t nearness(std::string_view a, std::string_view b);
+
+class Repository {
+ public:
+  /// Lists all but the folders of version control, links to folders, and the folder `skipped`. Throws
+  /// `Failure`.
+  Repository(const std::string& folder, const std::string& skipped);
+
+  /// With a final slash.
+  [[nodiscard]] const std::string& root() const { return root_; }
+  /// Sorted.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  [[nodiscard]] std::string path(std::string_view name) const { return root_ + std::string(name); }
+  /// Empty for a path outside the folder.
+  [[nodiscard]] std::optional<std::string> name(std::string_view path) const;
+  /// Whether it is a link to another of the files.
+  [[nodiscard]] bool is_alias(std::string_view name) const;
+
+  /// `text` with `folder` in place of the root wherever it holds a path.
+  [[nodiscard]] std::string shorten(std::string text, std::string_view folder = "") const;
+
+  /// The files whose names end in these folders and file, in any letter case and with either slash.
+  [[nodiscard]] std::vector<std::string_view> ending_in(std::string_view tail) const;
+  /// Those of them that are nearest to a file.
+  [[nodiscard]] std::vector<std::string_view> nearest(std::string_view tail, std::string_view from) const;
+  /// The file of that name in any letter case.
+  [[nodiscard]] std::optional<std::string_view> find(std::string_view name) const;
+  /// The files in a folder, but not in its subfolders.
+  [[nodiscard]] std::span<const std::string_view> in_folder(std::string_view folder) const;
+
+ private:
+  using Index = std::map<std::string, std::vector<std::string_view>, std::less<>>;
+
+  std::string root_;
+  std::vector<std::string> names_;
+  Index by_file_;
+  Index by_folder_;
+};
+
+}  // namespace avrasm::migrate

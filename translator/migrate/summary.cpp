@@ -1,0 +1,116 @@
+#include "translator/migrate/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "translator/migrate/repository.hpp"
+
+namespace avrasm::migrate {
+namespace {
+
+constexpr std::size_t widest_name_column = 40;
+
+std::string counted(std::size_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+std::string rows(const Migration& migration) {
+  std::size_t width = std::string_view("Program").size();
+  for (const Program& program : migration.programs)
+    width = std::clamp(program.name.size(), width, widest_name_column);
+  const auto row = [&](std::string_view name, std::string_view device, const auto& flash, const auto& eeprom,
+                       std::string_view result) {
+    return fmt::format("{:{}}  {:14} {:>6} {:>6}  {}\n", name, width, device, flash, eeprom, result);
+  };
+  std::string text = row("Program", "Device", "Flash", "EEPROM", "Result");
+  for (const Program& program : migration.programs) {
+    const std::string_view device = program.device.name.empty() ? "-" : std::string_view(program.device.name);
+    if (program.translated()) {
+      const std::string more = remarks(program);
+      text += row(program.name, device, programmed_bytes(program.flash), programmed_bytes(program.eeprom),
+                  fmt::format("{}{}{}", headline(program.verdict), more.empty() ? "" : ": ", more));
+    } else {
+      text += row(program.name, device, "-", "-", headline(program.verdict));
+    }
+  }
+  return text;
+}
+
+std::string needs(const Migration& migration) {
+  std::string text;
+  for (const Program& program : migration.programs) {
+    if (program.needs_person())
+      text += fmt::format("  {} ({})\n    {}\n    help: {}\n", program.name, program.entry, remarks(program),
+                          advice(program));
+  }
+  return text.empty() ? text : "\nNeeds a person:\n" + text;
+}
+
+}  // namespace
+
+std::string_view headline(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::same_as_hex: return "verified, same as HEX";
+    case Verdict::same_as_source: return "verified, no HEX to compare";
+    case Verdict::hex_older: return "verified, stale HEX";
+    case Verdict::hex_differs: return "verified, but HEX DIFFERS";
+    case Verdict::source_errors: return "FAILED, errors in the source";
+    case Verdict::untranslatable: return "FAILED, cannot be translated";
+    case Verdict::build_differs: break;
+  }
+  return "FAILED, a fault of avrasm2gas";
+}
+
+std::string_view advice(const Program& program) {
+  switch (program.verdict) {
+    case Verdict::hex_differs:
+      return "the build matches the source as read here, so the HEX file is probably stale or has other "
+             "options; "
+             "'avrasm2gas verify --hex' shows where";
+    case Verdict::source_errors:
+      return "the report has all errors; if options are missing, give them in avrasm2gas.toml";
+    case Verdict::untranslatable: return "the report has all errors, each with its remedy";
+    case Verdict::build_differs:
+      return "please report this, with what 'avrasm2gas verify' says of the program";
+    default: return "check the guess, or state the options in avrasm2gas.toml";
+  }
+}
+
+std::string remarks(const Program& program) {
+  const std::size_t copies = program.translation.private_copies;
+  std::string text = program.detail;
+  for (const std::string& more :
+       {program.doubt,
+        copies == 0 ? ""
+                    : counted(copies, "private copy of a shared file", "private copies of shared files")}) {
+    if (!more.empty()) text += (text.empty() ? "" : "; ") + more;
+  }
+  return text;
+}
+
+std::size_t programmed_bytes(const avr::Image& image) {
+  std::size_t count = 0;
+  for (const avr::Range& block : image.blocks()) count += block.end - block.begin;
+  return count;
+}
+
+std::string totals(const Migration& migration) {
+  const auto count = [&](auto test) {
+    return static_cast<std::size_t>(std::ranges::count_if(migration.programs, test));
+  };
+  return fmt::format("{}: {} translated and verified, {}.",
+                     counted(migration.programs.size(), "program", "programs"), count(&Program::translated),
+                     counted(count(&Program::needs_person), "needs a person", "need a person"));
+}
+
+std::string closing_table(const Migration& migration) {
+  std::string text = fmt::format("{}{}\n{}\n", rows(migration), needs(migration), totals(migration));
+  if (!migration.unused_sources.empty()) {
+    text += fmt::format("{} by no program; the report has the list.\n",
+                        counted(migration.unused_sources.size(), ".asm file is used", ".asm files are used"));
+  }
+  return text;
+}
+
+}  // namespace avrasm::migrate

@@ -1,0 +1,28 @@
+// The outcome of a migration in words, for the terminal and for the report.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "translator/migrate/migration.hpp"
+
+namespace avrasm::migrate {
+
+/// A few words, such as `same as HEX`.
+std::string_view headline(Verdict verdict);
+
+/// What a person should do about a program that needs one.
+std::string_view advice(const Program& program);
+
+/// Its detail, its doubt and its private copies, on one line.
+std::string remarks(const Program& program);
+
+std::size_t programmed_bytes(const avr::Image& image);
+
+/// Such as `3 programs: 2 verified, 1 needs a person.`
+std::string totals(const Migration& migration);
+
+/// One row per program, then what needs a person.
+std::string closing_table(const Migration& migration);
+
+}  // namespace avrasm::migrate
