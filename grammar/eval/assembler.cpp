@@ -24,7 +24,7 @@ void Assembler::start_reading() {
 
 void Assembler::take() {
   steps_.push_back(context_.place);
-  execute();
+  run_step(steps_.size() - 1);
 }
 
 void Assembler::run_last_pass() {
@@ -32,13 +32,30 @@ void Assembler::run_last_pass() {
   context_.run.instructions.reserve(steps_.size());
   symbols_.start_pass(true);
   layout_.start_pass(true);
-  for (const Place& step : steps_) {
+  for (std::size_t step = 0; step < steps_.size(); ++step) {
     if (context_.stopped()) return;
-    context_.place = step;
-    execute();
+    context_.place = steps_[step];
+    run_step(step);
   }
   symbols_.finish();
   layout_.finish();
+}
+
+void Assembler::run_step(std::size_t step) {
+  const Options& options = context_.run.options;
+  const avr::Segment segment = layout_.segment();
+  const std::int32_t moved =
+      step < options.relocation.size() ? options.relocation[step] : Options::step_stays;
+  if (moved == Options::step_removed) return;
+  if (moved >= 0 && static_cast<std::uint32_t>(moved) != layout_.byte_address(segment)) {
+    layout_.move_to(segment == avr::Segment::code ? moved / 2 : moved);
+  }
+  const std::uint32_t before = layout_.byte_address(segment);
+  execute();
+  if (!last_pass_ || !options.record_steps) return;
+  const Place& place = steps_[step];
+  context_.trace.steps.push_back(
+      {place.line, place.statement, place.frame, segment, {before, layout_.byte_address(segment)}});
 }
 
 void Assembler::execute() {
@@ -195,6 +212,10 @@ Value Assembler::value_of(const Expr& name, bool needed) {
   const Symbols::Entry* entry = symbols_.find(token);
   const bool usable = entry != nullptr && (later_ == Later::allowed || symbols_.is_above(*entry));
   if (usable && entry->kind != Kind::alias && entry->kind != Kind::macro && !entry->outdated) {
+    if (last_pass_ && context_.run.options.record_steps) {
+      context_.trace.readings.push_back(
+          {static_cast<std::uint32_t>(context_.trace.steps.size()), &name, entry->value});
+    }
     return symbols_.read(token, *entry);
   }
   if (usable && entry->outdated) {

@@ -42,6 +42,7 @@ class Assembler final : private Environment {
   void note_variables_beside_floats(const ast::Expr& expr);
 
   // assembler.cpp
+  void run_step(std::size_t step);
   void execute();
   void directive(const ast::Statement& statement);
   void assign(const ast::Statement& statement);

@@ -48,6 +48,10 @@ struct Options {
   Strictness overlap = Strictness::error;      ///< `-O i`, `-O w`, `-O e`
   std::time_t time = 0;                        ///< For `__DATE__` and its kin.
   std::vector<External> externals;
+  bool record_steps = false;  ///< Fills `Trace::steps` and `Trace::readings`.
+  /// For each of `Trace::steps`, the byte address at which to run it instead, or one of the two values below.
+  std::vector<std::int32_t> relocation;
+  static constexpr std::int32_t step_stays = -1, step_removed = -2;
 };
 
 }  // namespace avrasm::eval

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "grammar/avr/device.hpp"
+#include "grammar/avr/image.hpp"
 #include "grammar/syntax/ast.hpp"
 
 namespace avrasm::eval {
@@ -58,6 +59,22 @@ struct Expansion {
   const Define* define = nullptr;
 };
 
+/// One statement, or `#pragma`, as the last pass ran it.
+struct Step {
+  const ast::Line* line = nullptr;  ///< After substitution.
+  std::uint32_t statement = 0;
+  std::uint32_t frame = 0;
+  avr::Segment segment = avr::Segment::code;
+  avr::Range bytes;  ///< That segment's byte address before and after.
+};
+
+/// The value that a step got for a name.
+struct Reading {
+  std::uint32_t step = 0;
+  const ast::Expr* name = nullptr;
+  std::int64_t value = 0;
+};
+
 struct Trace {
   static constexpr std::uint8_t repeated = 0x80;
 
@@ -68,6 +85,8 @@ struct Trace {
   std::vector<Observation> observations;
   std::vector<EarlyUse> early_uses;
   std::vector<Expansion> expansions;
+  std::vector<Step> steps;               ///< Only with `Options::record_steps`.
+  std::vector<Reading> readings;         ///< Likewise.
   std::vector<ast::LineId> block_lines;  ///< The `.org` line of each of `Run::blocks`.
   unsigned include_depth = 0;
   bool late_ram_start = false;  ///< The RAM start was set after `.dseg` had been used.
