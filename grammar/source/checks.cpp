@@ -145,11 +145,25 @@ constexpr CheckInfo table[] = {
      "pointer, a stack depth that depends on a loop's count, or too many paths. What is reported for the "
      "other paths still holds. A module's wrapper saves everything around such a routine."},
 
-    {Check::bad_declaration, "bad-declaration", error, "", ""},
-    {Check::cannot_move, "cannot-move", error, "", ""},
-    {Check::cannot_replace, "cannot-replace", error, "", ""},
-    {Check::lasting_register, "lasting-register", warning, "", ""},
-    {Check::fixed_ram, "fixed-ram", warning, "", ""},
+    {Check::bad_declaration, "bad-declaration", error,
+     "A declaration does not parse, or does not fit the source.",
+     "It is C, with `@` before the legacy registers, high byte first: `uint16_t square(uint8_t n @ r17) @ r3:r4`."},
+    {Check::cannot_move, "cannot-move", error,
+     "An address is used in a way that the linker cannot follow.",
+     "A module can use a label plus a constant, whole or under `low` and `high`, and the distance between two "
+     "labels. Whole firmware can use any expression."},
+    {Check::cannot_replace, "cannot-replace", error,
+     "Other code falls or jumps into a routine that C is to replace.",
+     "That code would lose the instructions that it shares. Replace it first, or end it with a jump to the "
+     "routine's label."},
+    {Check::lasting_register, "lasting-register", warning,
+     "A register keeps a value between calls, or shares one with a handler.",
+     "C uses every register. Declare this one with `--lasting`, `--reserve` or `--constant`, or as an "
+     "argument."},
+    {Check::fixed_ram, "fixed-ram", warning,
+     "The program uses RAM at addresses that the linker does not know of.",
+     "The link fails if C's data lands there. A buffer that only a pointer reaches may be longer than was "
+     "found, so confirm the extent with `--fixed-ram`."},
 
     {Check::bad_project, "bad-project", error, "A project file cannot be read.",
      "It is malformed, or it names an entry file that is not there."},

@@ -85,20 +85,19 @@ void Assembly::publish(std::string_view name, std::string_view type, std::string
 
 unsigned io_bytes(Cells cells) { return static_cast<unsigned>(io_addresses(cells).size()); }
 
-Assembly far_macros() {
+Assembly definitions_for(std::string_view text) {
+  const auto uses = [&](std::string_view name) { return text.find(name) != std::string_view::npos; };
   Assembly code;
-  code.line(R"(#ifdef __AVR_HAVE_JMP_CALL__
-#define __xcall call
-#define __xjmp jmp
-#else
-#define __xcall rcall
-#define __xjmp rjmp
-#endif
-#ifdef __AVR_3_BYTE_PC__
-.equiv .Lreturn_bytes, 3
-#else
-.equiv .Lreturn_bytes, 2
-#endif)");
+  if (uses("__xcall") || uses("__xjmp")) {
+    code.line("#ifdef __AVR_HAVE_JMP_CALL__\n#define __xcall call\n#define __xjmp jmp");
+    code.line("#else\n#define __xcall rcall\n#define __xjmp rjmp\n#endif");
+  }
+  if (uses(".Lreturn_bytes")) {
+    code.line("#ifdef __AVR_3_BYTE_PC__\n.equiv .Lreturn_bytes, 3\n#else\n.equiv .Lreturn_bytes, 2\n#endif");
+  }
+  // avr-as takes a plain number in `rjmp` for an offset in the section. An undefined weak symbol is address
+  // 0.
+  if (uses("__flash_start")) code.add(".weak __flash_start");
   return code;
 }
 

@@ -41,7 +41,7 @@ class Assembly {
   void push_io(abi::Cells cells, avr::Register through);
   void pop_io(abi::Cells cells, avr::Register through);
 
-  /// They reach all of flash. `far_macros` must stand above them.
+  /// They reach all of flash.
   void call(std::string_view target) { add("__xcall {}", target); }
   void jump(std::string_view target) { add("__xjmp {}", target); }
 
@@ -61,8 +61,8 @@ unsigned io_bytes(abi::Cells cells);
 
 constexpr unsigned io_spl = 0x3d, io_sph = 0x3e, io_sreg = 0x3f;
 
-/// Defines `__xcall`, `__xjmp` and `.Lreturn_bytes` for the device that the file is built for.
-Assembly far_macros();
+/// Defines those of `__xcall`, `__xjmp`, `.Lreturn_bytes` and `__flash_start` that `text` uses.
+Assembly definitions_for(std::string_view text);
 
 struct Move {
   avr::Register to = 0;

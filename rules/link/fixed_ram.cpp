@@ -89,18 +89,11 @@ class Finder {
     std::erase_if(accesses_, [&](const abi::FixedAccess& access) { return !holds(ram_, access.address); });
   }
 
-  /// A reset routine that walks RAM from its start is clearing all of it, not using a buffer.
-  void set_aside_clearing(const abi::Analysis& analysis, bool harms_c) {
-    const auto reset = std::ranges::find_if(analysis.routines(), &abi::Routine::reset);
-    if (reset == analysis.routines().end() || reset->returns) return;
-    const std::vector<abi::InstructionId> body = analysis.body(*reset);
+  void set_aside_clearing(bool harms_c) {
     std::erase_if(accesses_, [&](const abi::FixedAccess& access) {
-      const bool clears = access.through_pointer && access.address == ram_.begin &&
-                          std::ranges::find(body, access.instruction) != body.end();
+      const bool clears = clears_all_ram(access, run_);
       if (clears && harms_c) {
-        diagnostics_
-            .report(Check::fixed_ram, place_of(access),
-                    "the reset routine may clear all RAM, with C's data in it")
+        diagnostics_.report(Check::fixed_ram, place_of(access), "this clears all RAM, with C's data in it")
             .help("with '--startup legacy', C's data is initialised again before the first call into C");
       }
       return clears;
@@ -153,6 +146,25 @@ bool exports_reset(const Interface& interface, const abi::Analysis& analysis) {
 
 }  // namespace
 
+bool clears_all_ram(const abi::FixedAccess& access, const eval::Run& run) {
+  const Range ram = ram_of(run.device);
+  if (!access.through_pointer || access.address != ram.begin) return false;
+  const unsigned shift = ram.end > 0x100 ? 8 : 0;
+  constexpr std::uint32_t window = 8;
+  bool stores = false;
+  bool names_end = false;
+  const std::uint32_t first = access.instruction - std::min(access.instruction, window / 2);
+  for (std::uint32_t at = first; at < run.instructions.size() && at <= access.instruction + window; ++at) {
+    const avr::Instruction& instruction = run.instructions[at].instruction;
+    stores = stores || (instruction.mnemonic == avr::Mnemonic::st && instruction.step != avr::Step::none);
+    if (avr::info(instruction.mnemonic).roles[1] != avr::Role::byte || at == access.instruction) continue;
+    for (const std::uint32_t end : {ram.end, ram.end - 1, ram.end - ram.begin}) {
+      names_end = names_end || static_cast<std::uint32_t>(instruction.k) == (end >> shift & 0xffU);
+    }
+  }
+  return stores && names_end;
+}
+
 std::string to_string(Range range) { return fmt::format("{:#x}-{:#x}", range.begin, range.end - 1); }
 
 FixedRam find_fixed_ram(const Options& options, const Interface& interface, const abi::Analysis& analysis,
@@ -178,8 +190,8 @@ FixedRam find_fixed_ram(const Options& options, const Interface& interface, cons
   }
 
   Finder finder(analysis, run, diagnostics);
-  finder.set_aside_clearing(analysis, options.legacy_startup ? !interface.imported_objects.empty()
-                                                             : exports_reset(interface, analysis));
+  finder.set_aside_clearing(options.legacy_startup ? !interface.imported_objects.empty()
+                                                   : exports_reset(interface, analysis));
   finder.add_found(ranges);
   if (!undeclared) undeclared = finder.first_undeclared();
 

@@ -15,6 +15,9 @@ struct FixedRam {
 FixedRam find_fixed_ram(const Options& options, const Interface& interface, const abi::Analysis& analysis,
                         const eval::Run& run, bool labels_stay, Diagnostics& diagnostics);
 
+/// A loop that stores from the start of RAM, and names its end or its size, is not using a buffer.
+bool clears_all_ram(const abi::FixedAccess& access, const eval::Run& run);
+
 /// Makes the link fail if C's data, or the start of its stack, lands on any of it.
 void add_ram_checks(Assembly& code, const FixedRam& ram, bool legacy_startup);
 

@@ -135,8 +135,8 @@ void report_lasting(const Entry& entry, abi::Cell reg, const Writes& writes, con
 
 void report_unset(const Entry& entry, abi::Cell cell, const eval::Run& run, Diagnostics& diagnostics) {
   diagnostics
-      .report(Check::lasting_register, place_of(*entry.routine, run), "'{}' reads {}, which no wrapper sets",
-              entry.routine->name, describe(cell, run))
+      .report(Check::lasting_register, place_of(*entry.routine, run),
+              "'{}' reads {}, which has no known value", entry.routine->name, describe(cell, run))
       .help(cell == abi::cell::t
                 ? "C changes T freely; keep this value in a register or in RAM"
                 : fmt::format("declare it as an argument with '@ r{0}', or with '--constant r{0}=VALUE'",
@@ -256,6 +256,8 @@ State complete_state(State state, const Interface& interface, const abi::Analysi
         settled |= Cells::of(cell);
       } else {
         report_unset(entry, cell, run, diagnostics);
+        // A zero that only a loop over all registers sets looks like this.
+        if ((abi::all_registers - writes.cells - carriers).has(cell)) state.constants.emplace(cell, 0);
       }
     }
   }
@@ -263,7 +265,7 @@ State complete_state(State state, const Interface& interface, const abi::Analysi
     report_shared(analysis.lasting_registers().shared - settled, analysis, run, diagnostics);
   }
 
-  const Cells free = Cells::range(16, 31) - settled;
+  const Cells free = Cells::range(16, 31) - settled - constant_cells(state);
   if (free.empty()) {
     diagnostics.report(Check::bad_declaration, {},
                        "wrappers need one of r16 to r31 that has no lasting value");

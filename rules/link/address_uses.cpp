@@ -1,0 +1,187 @@
+// Follows addresses through operands, `.equ` and `.set`. The rewrite rules see only kinds of symbols; the
+// layout needs the very label that each operand rests on.
+#include <algorithm>
+#include <map>
+
+#include "grammar/eval/expression.hpp"
+#include "rules/link/listing.hpp"
+
+namespace avrasm::link {
+namespace {
+
+using ast::Expr;
+using ast::ExprKind;
+using ast::Op;
+using Part = AddressUse::Part;
+/// Empty for a plain number.
+using Form = std::optional<AddressUse>;
+
+class Follower final : private eval::Environment {
+ public:
+  Follower(Listing& listing, const ast::Names& names) : listing_(listing), names_(names) {
+    for (StepId step = 0; step < listing.size(); ++step) {
+      if (listing.kind(step) != Listing::Kind::label) continue;
+      const eval::FrameId scope = listing.label(step).local ? listing[step].frame : 0;
+      labels_[{scope, names.name_of(*listing.statement(step).first)}] = step;
+    }
+  }
+
+  void follow_all() {
+    listing_.uses.clear();
+    listing_.distances.clear();
+    for (step_ = 0; step_ < listing_.size(); ++step_) {
+      if (listing_[step_].line->directive != ast::Directive::pp_pragma) follow(listing_.statement(step_));
+    }
+  }
+
+ private:
+  void follow(const ast::Statement& statement) {
+    if (statement.directive() == ast::Directive::equ || statement.directive() == ast::Directive::set) {
+      symbols_[names_.name_of(*statement.operands[0]->first)] = form_of(*statement.operands[1]);
+      return;
+    }
+    for (const Expr* operand : statement.operands) {
+      const Expr& value = operand->kind == ExprKind::displaced ? *operand->right : *operand;
+      record(form_of(value), value);
+    }
+  }
+
+  void record(Form form, const Expr& expr) {
+    if (!form) return;
+    form->step = step_;
+    if (form->part == Part::whole) form->value = number(expr);
+    listing_.uses.push_back(*form);
+  }
+
+  /// An operand that is none of the forms still uses its labels.
+  std::nullopt_t give_up(std::initializer_list<Form> forms) {
+    for (Form form : forms) {
+      if (form) listing_.uses.push_back({step_, form->anchor, form->scale, Part::other, form->value});
+    }
+    return std::nullopt;
+  }
+
+  Form form_of(const Expr& expr) {
+    switch (expr.kind) {
+      case ExprKind::name: return form_of_name(*expr.first);
+      case ExprKind::pc: return AddressUse{.anchor = step_};
+      case ExprKind::group: return form_of(*expr.left);
+      case ExprKind::unary:
+        return expr.op == Op::subtract ? scaled(form_of(*expr.left), -1) : give_up({form_of(*expr.left)});
+      case ExprKind::binary: return binary(expr);
+      case ExprKind::function: return function(expr);
+      case ExprKind::choice:
+        return give_up({form_of(*expr.left), form_of(*expr.right->left), form_of(*expr.right->right)});
+      default: return std::nullopt;
+    }
+  }
+
+  Form form_of_name(const ast::Token& token) {
+    const ast::NameId name = names_.name_of(token);
+    for (const eval::FrameId scope : {listing_[step_].frame, eval::FrameId{0}}) {
+      if (const auto label = labels_.find({scope, name}); label != labels_.end())
+        return AddressUse{.anchor = label->second};
+    }
+    const auto symbol = symbols_.find(name);
+    return symbol == symbols_.end() ? std::nullopt : symbol->second;
+  }
+
+  Form scaled(Form form, std::int64_t factor) {
+    if (!form || form->part != Part::whole || std::abs(factor) > 2 || factor == 0 ||
+        std::abs(form->scale * factor) > 2) {
+      return give_up({form});
+    }
+    form->scale *= factor;
+    return form;
+  }
+
+  Form byte_of(Form form, Part part, const Expr& whole) {
+    if (!form || (form->part != Part::whole && part == Part::low)) return form;
+    if (form->part != Part::whole) return give_up({form});
+    form->part = part;
+    form->value = number(whole);
+    return form;
+  }
+
+  Form function(const Expr& expr) {
+    switch (expr.function()) {
+      case ast::Function::defined: return std::nullopt;
+      case ast::Function::low:
+      case ast::Function::byte1: return byte_of(form_of(*expr.left), Part::low, *expr.left);
+      case ast::Function::high:
+      case ast::Function::byte2: return byte_of(form_of(*expr.left), Part::high, *expr.left);
+      case ast::Function::byte3:
+      case ast::Function::page:
+      case ast::Function::hwrd: return byte_of(form_of(*expr.left), Part::third, *expr.left);
+      case ast::Function::lwrd: return form_of(*expr.left);
+      default: return give_up({form_of(*expr.left)});
+    }
+  }
+
+  Form binary(const Expr& expr) {
+    const Form left = form_of(*expr.left);
+    const Form right = form_of(*expr.right);
+    if (!left && !right) return std::nullopt;
+    if (left && right) {
+      const bool cancel = left->scale == (expr.op == Op::add ? -right->scale : right->scale);
+      const bool measures = expr.op == Op::add || expr.op == Op::subtract || ast::is_comparison(expr.op);
+      if (!cancel || !measures || left->part != Part::whole || right->part != Part::whole)
+        return give_up({left, right});
+      listing_.distances.push_back({left->anchor, right->anchor});
+      return std::nullopt;
+    }
+    const Form form = left ? left : right;
+    if (expr.op == Op::add) return form;
+    if (expr.op == Op::subtract) return left ? left : scaled(right, -1);
+    const Expr& address = left ? *expr.left : *expr.right;
+    const std::int64_t other = number(left ? *expr.right : *expr.left);
+    if (expr.op == Op::multiply) return scaled(form, other);
+    if (expr.op == Op::bit_and && (other == 0xff || other == 0xffff))
+      return other == 0xff ? byte_of(form, Part::low, address) : form;
+    return left ? by_constant(expr.op, *left, other, address) : give_up({right});
+  }
+
+  Form by_constant(Op op, AddressUse form, std::int64_t constant, const Expr& address) {
+    const auto divides_by = [&](unsigned shift) {
+      return (op == Op::shift_right && constant == shift) ||
+             (op == Op::divide && constant == std::int64_t{1} << shift);
+    };
+    if (op == Op::shift_left && constant == 1) return scaled(form, 2);
+    if (op == Op::remainder && constant == 0x100) return byte_of(form, Part::low, address);
+    if (divides_by(8)) return byte_of(form, Part::high, address);
+    if (divides_by(16)) return byte_of(form, Part::third, address);
+    if (!divides_by(1) || form.part != Part::whole || form.scale % 2 != 0) return give_up({form});
+    form.scale /= 2;
+    return form;
+  }
+
+  std::int64_t number(const Expr& expr) { return eval::evaluate(expr, *this).to_integer(); }
+
+  eval::Value value_of(const Expr& name, bool /*needed*/) override {
+    const auto readings =
+        std::ranges::equal_range(listing_.run.trace->readings, step_, {}, &eval::Reading::step);
+    const auto found = std::ranges::find(readings, &name, &eval::Reading::name);
+    return found == readings.end() ? eval::Value::missing() : eval::Value::of(found->value);
+  }
+  bool is_defined(const Expr& /*name*/) override { return true; }
+  eval::Value pc() override { return eval::Value::of(listing_[step_].bytes.begin / 2); }
+  void notice(eval::Event /*event*/, const Expr& /*where*/) override {}
+  void fault(Check /*check*/, const Expr& /*where*/, std::string /*message*/) override {}
+
+  Listing& listing_;
+  const ast::Names& names_;
+  StepId step_ = 0;
+  std::map<std::pair<eval::FrameId, ast::NameId>, StepId> labels_;
+  std::map<ast::NameId, Form> symbols_;
+};
+
+}  // namespace
+
+void find_address_uses(Listing& listing, const ast::Names& names) {
+  Follower follower(listing, names);
+  // The second round knows the symbols that are used above their definitions.
+  follower.follow_all();
+  follower.follow_all();
+}
+
+}  // namespace avrasm::link

@@ -1,0 +1,94 @@
+#include "rules/link/listing.hpp"
+
+#include <algorithm>
+
+namespace avrasm::link {
+namespace {
+
+using ast::Directive;
+using Kind = Listing::Kind;
+
+Kind kind_of(const eval::Step& step) {
+  if (step.line->directive == Directive::pp_pragma) return Kind::other;
+  const ast::Statement& statement = step.line->statements()[step.statement];
+  if (statement.kind == ast::StatementKind::label) return Kind::label;
+  if (statement.kind == ast::StatementKind::instruction) return Kind::instruction;
+  const Directive directive = statement.directive();
+  if (ast::is_data(directive) || directive == Directive::byte) return Kind::data;
+  if (directive >= Directive::cseg && directive <= Directive::eseg) return Kind::segment;
+  return directive == Directive::org ? Kind::origin : Kind::other;
+}
+
+std::uint32_t position_in(const std::vector<StepId>& steps, StepId step) {
+  return static_cast<std::uint32_t>(std::ranges::lower_bound(steps, step) - steps.begin());
+}
+
+}  // namespace
+
+Listing::Listing(const eval::Run& source_run, ast::Tree& tree)
+    : run(source_run), tree_(tree), steps_(run.trace->steps) {
+  for (StepId step = 0; step < size(); ++step) {
+    kinds_.push_back(kind_of(steps_[step]));
+    if (kinds_.back() == Kind::instruction) instruction_steps_.push_back(step);
+    if (kinds_.back() == Kind::label) label_steps_.push_back(step);
+  }
+  for (const eval::Symbol& symbol : run.symbols) {
+    if (symbol.kind == eval::SymbolKind::label) labels_.push_back(&symbol);
+  }
+  find_address_uses(*this, tree.names());
+}
+
+const ast::Statement& Listing::statement(StepId step) const {
+  return steps_[step].line->statements()[steps_[step].statement];
+}
+
+std::uint32_t Listing::instruction_index(StepId step) const { return position_in(instruction_steps_, step); }
+
+const avr::Instruction* Listing::instruction(StepId step) const {
+  return kind(step) == Kind::instruction ? &run.instructions[instruction_index(step)].instruction : nullptr;
+}
+
+const eval::Symbol& Listing::label(StepId step) const { return *labels_[position_in(label_steps_, step)]; }
+
+std::optional<StepId> Listing::step_of(const eval::Symbol& label) const {
+  const auto found = std::ranges::lower_bound(labels_, &label);
+  if (found == labels_.end() || *found != &label) return std::nullopt;
+  return label_steps_[static_cast<std::size_t>(found - labels_.begin())];
+}
+
+const ast::Line* Listing::outer_line(StepId step) const {
+  Span place = steps_[step].line->text();
+  for (eval::FrameId frame = steps_[step].frame; run.frames[frame].kind == eval::Frame::Kind::macro;
+       frame = run.frames[frame].parent) {
+    place = run.frames[frame].entered_at;
+  }
+  const std::optional<FileId> file = tree_.sources().file_of(place);
+  if (!file) return nullptr;
+  const std::span<const ast::Line> lines = tree_.file(*file).lines;
+  const auto after = std::ranges::upper_bound(lines, place.data(), {}, &ast::Line::data);
+  const ast::Line& line = *(after - 1);
+  return (run.trace->lines[line.id] & eval::Trace::repeated) == 0 ? &line : nullptr;
+}
+
+bool Listing::starts_line(StepId step) const {
+  if (step == 0 || step == size()) return true;
+  return outer_line(step) != outer_line(step - 1);
+}
+
+bool Listing::is_branch(const AddressUse& use) const {
+  const avr::Instruction* user = instruction(use.step);
+  return user != nullptr && std::ranges::any_of(avr::info(user->mnemonic).roles, avr::is_target);
+}
+
+std::int64_t Listing::reach(const AddressUse& use) const {
+  return use.value * (steps_[use.anchor].segment == avr::Segment::code ? 2 : 1) / use.scale;
+}
+
+Diagnostic& Listing::report(Diagnostics& diagnostics, Check check, StepId step, std::string message) const {
+  const Span place = steps_[step].line->place_of(statement(step).tokens());
+  Diagnostic& added = diagnostics.add(check, info(check).severity, place, std::move(message));
+  eval::add_trace(added, run.frames, steps_[step].frame);
+  return added;
+}
+
+}  // namespace avrasm::link

@@ -1,0 +1,80 @@
+// A run as a list of steps, with what each does with addresses. The layout of a module is planned from this.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "grammar/eval/run.hpp"
+#include "grammar/eval/trace.hpp"
+#include "grammar/syntax/tree.hpp"
+
+namespace avrasm::link {
+
+/// An index into `Trace::steps`.
+using StepId = std::uint32_t;
+
+/// An operand that is one place times `scale`, plus a constant, or one byte of that.
+struct AddressUse {
+  enum class Part : std::uint8_t { whole, low, high, third, other };
+  StepId step = 0;
+  StepId anchor = 0;  ///< A label, or the step at which `PC` was read.
+  std::int64_t scale = 1;
+  Part part = Part::whole;
+  std::int64_t value = 0;  ///< Before a byte is taken.
+};
+
+/// Two places that an expression subtracts or compares.
+struct Distance {
+  StepId from = 0;
+  StepId to = 0;
+};
+
+class Listing {
+ public:
+  enum class Kind : std::uint8_t { label, instruction, data, origin, segment, other };
+
+  /// The run was made with `Options::record_steps`.
+  Listing(const eval::Run& source_run, ast::Tree& tree);
+
+  [[nodiscard]] StepId size() const { return static_cast<StepId>(steps_.size()); }
+  [[nodiscard]] const eval::Step& operator[](StepId step) const { return steps_[step]; }
+  [[nodiscard]] Kind kind(StepId step) const { return kinds_[step]; }
+  [[nodiscard]] const ast::Statement& statement(StepId step) const;
+
+  /// For a step of `Kind::instruction`: its index in `Run::instructions`, and the reverse.
+  [[nodiscard]] std::uint32_t instruction_index(StepId step) const;
+  [[nodiscard]] StepId instruction_step(std::uint32_t index) const { return instruction_steps_[index]; }
+  /// Null for any other step.
+  [[nodiscard]] const avr::Instruction* instruction(StepId step) const;
+  /// The symbol that a step of `Kind::label` defines.
+  [[nodiscard]] const eval::Symbol& label(StepId step) const;
+  [[nodiscard]] std::optional<StepId> step_of(const eval::Symbol& label) const;
+
+  /// The line outside any macro that leads to the step. Null if that line is assembled more than once.
+  [[nodiscard]] const ast::Line* outer_line(StepId step) const;
+  /// Whether text can go between the lines of this step and the one before it.
+  [[nodiscard]] bool starts_line(StepId step) const;
+
+  [[nodiscard]] bool is_branch(const AddressUse& use) const;
+  /// The byte address that the use stands for, if it is a true address.
+  [[nodiscard]] std::int64_t reach(const AddressUse& use) const;
+
+  Diagnostic& report(Diagnostics& diagnostics, Check check, StepId step, std::string message) const;
+
+  const eval::Run& run;
+  std::vector<AddressUse> uses;  ///< In the order of their steps.
+  std::vector<Distance> distances;
+
+ private:
+  ast::Tree& tree_;
+  const std::vector<eval::Step>& steps_;
+  std::vector<Kind> kinds_;
+  std::vector<StepId> instruction_steps_;
+  std::vector<StepId> label_steps_;
+  std::vector<const eval::Symbol*> labels_;
+};
+
+/// Fills in `uses` and `distances`.
+void find_address_uses(Listing& listing, const ast::Names& names);
+
+}  // namespace avrasm::link

@@ -1,0 +1,126 @@
+#include "rules/link/module.hpp"
+
+#include <algorithm>
+
+#include "rules/link/fixed_ram.hpp"
+#include "rules/link/header.hpp"
+#include "rules/link/interrupts.hpp"
+#include "rules/link/symbols.hpp"
+
+namespace avrasm::link {
+namespace {
+
+using avr::Segment;
+
+/// Bytes that replace earlier ones exist only at one address.
+void refuse_overlap(const eval::Run& run, Diagnostics& diagnostics) {
+  for (const eval::Observation& seen : run.trace->observations) {
+    if (seen.event != eval::Event::overwrites) continue;
+    const auto step = std::ranges::find_if(run.trace->steps,
+                                           [&](const eval::Step& one) { return one.line->id == seen.line; });
+    diagnostics
+        .report(Check::cannot_move, step == run.trace->steps.end() ? Span() : step->line->code(),
+                "this replaces bytes that an earlier line placed")
+        .help("take out the earlier line");
+    return;
+  }
+}
+
+void report_staying(const Placement& placement, const Listing& listing, Diagnostics& diagnostics) {
+  if (const std::optional<Anchoring>& ram = placement.stays[index(Segment::data)]) {
+    listing
+        .report(diagnostics, Check::fixed_ram, ram->step,
+                fmt::format("'.dseg' stays at its own addresses: {}", ram->reason))
+        .severity = Severity::note;
+  }
+  for (const Part& part : placement.parts.list) {
+    if (part.segment != Segment::eeprom || part.skip == 0) continue;
+    const StepId step = part.opening == Part::Opening::at_origin || part.labels.empty() ? part.opened_at
+                                                                                        : part.labels.front();
+    diagnostics
+        .add(Check::cannot_move, Severity::warning, listing[step].line->code(),
+             "in a module, the EEPROM before this is filled with 0xFF")
+        .help("do not program the EEPROM image over data that must last");
+  }
+}
+
+}  // namespace
+
+Module::Module(const Options& options, const eval::Run& run, ast::Tree& tree, avr::Segments unmovable,
+               Diagnostics& diagnostics)
+    : interface_(bind_interface(options, run, diagnostics)) {
+  const State declared = declared_state(options, interface_, run, diagnostics);
+  refuse_overlap(run, diagnostics);
+  if (diagnostics.errors() > 0) return;
+  analysis_ = std::make_unique<abi::Analysis>(run, boundary_of(interface_, declared.reserved));
+  listing_ = std::make_unique<Listing>(run, tree);
+  replacements_ = plan_replacements(interface_, *listing_, diagnostics);
+  if (diagnostics.errors() > 0) return;
+  placement_ = place({*listing_, interface_, *analysis_, replacements_, options.legacy_startup, unmovable},
+                     diagnostics);
+  if (diagnostics.errors() > 0) return;
+  report_staying(placement_, *listing_, diagnostics);
+
+  for (const Segment segment : {Segment::code, Segment::data, Segment::eeprom}) {
+    if (!placement_.stays[index(segment)]) text_.movable |= bit(segment);
+  }
+  const bool ram_moves = !placement_.stays[index(Segment::data)];
+  const FixedRam ram = find_fixed_ram(options, interface_, *analysis_, run, !ram_moves, diagnostics);
+  const Wrappers wrappers{
+      Target(run.device),
+      complete_state(declared, interface_, *analysis_, run, options.legacy_startup, diagnostics),
+      options.legacy_startup};
+  const Symbols symbols{interface_, *analysis_, *listing_, wrappers, text_.movable};
+  text_.names = symbols.new_names();
+  text_.needs_stubs = run.device.flash_bytes.value_or(0x400000) > 0x20000;
+  sections_ = choose_sections(options, placement_, run.device);
+  SectionWriter writer(*listing_, placement_, sections_, text_, diagnostics);
+
+  Assembly code = writer.end_of_code();
+  symbols.add_exports(code, writer, diagnostics);
+  symbols.add_calls_into_c(code, replacements_, diagnostics);
+  const auto address_of = [&](abi::Address word) {
+    return writer.address_of(Segment::code, 2 * static_cast<std::uint32_t>(word));
+  };
+  Interrupts{options, interface_, *analysis_, run, wrappers, address_of}.add_to(code, diagnostics);
+  add_state(code, wrappers.state, interface_, options.legacy_startup);
+  add_ram_checks(code, ram, options.legacy_startup);
+  writer.add_link_checks(code);
+  if (ram_moves && placement_.sizes[static_cast<std::size_t>(Section::ram)] > 0 && !options.legacy_startup) {
+    code.comment("This links in the loop that clears .bss.");
+    code.add(".global __do_clear_bss");
+  }
+  text_.epilogue = code.text();
+  writer.write();
+  text_.prologue.insert(0, definitions_for(text_.prologue + text_.epilogue).text());
+
+  if (options.legacy_startup) flags_.emplace_back("-nostartfiles");
+  for (const abi::Cell reg : declared.reserved) flags_.push_back(fmt::format("-ffixed-r{}", reg));
+  flags_.insert(flags_.end(), ram.flags.begin(), ram.flags.end());
+}
+
+std::string Module::header(std::string_view file_name) const {
+  return header_text(interface_, *analysis_, file_name, flags_);
+}
+
+std::vector<std::int32_t> Module::relocation(const std::array<std::uint32_t, section_count>& bases) const {
+  std::vector<std::int32_t> addresses;
+  for (StepId step = 0; step < listing_->size(); ++step) {
+    const Part& part = placement_.parts.of(step);
+    const std::optional<std::uint32_t> offset = placement_.offset_of(step, *listing_);
+    const bool restarts = placement_.restarts && listing_->kind(step) == Listing::Kind::instruction &&
+                          is_numbered_branch(listing_->run.instructions[listing_->instruction_index(step)]);
+    const bool stays = text_.segments[index(part.segment)].empty();
+    if (!stays && (!offset || restarts || listing_->kind(step) == Listing::Kind::origin)) {
+      addresses.push_back(eval::Options::step_removed);
+    } else if (stays || part.is_void()) {
+      addresses.push_back(eval::Options::step_stays);
+    } else {
+      addresses.push_back(
+          static_cast<std::int32_t>(bases[static_cast<std::size_t>(part.section)] + offset.value_or(0)));
+    }
+  }
+  return addresses;
+}
+
+}  // namespace avrasm::link

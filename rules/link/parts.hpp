@@ -1,0 +1,53 @@
+// A module's memories, cut into parts that the linker may place apart. A part starts at an `.org`, at either
+// end of a flash table, and at either end of a routine that C replaces.
+#pragma once
+
+#include <vector>
+
+#include "rules/link/listing.hpp"
+#include "rules/link/replacement.hpp"
+
+namespace avrasm::link {
+
+enum class Section : std::uint8_t { code, tables, ram, eeprom };
+constexpr std::size_t section_count = 4;
+
+struct Part {
+  /// Where the text goes that opens the part.
+  enum class Opening : std::uint8_t { top_of_file, at_origin, before_line, after_line };
+  Opening opening = Opening::top_of_file;
+  StepId opened_at = 0;
+  avr::Segment segment = avr::Segment::code;
+  avr::Range bytes;  ///< As AVRASM2 places it.
+  std::vector<StepId> labels;
+  bool has_code = false;
+  bool is_table = false;  ///< Only data, which no code runs into.
+  const Replacement* replacement = nullptr;
+
+  // What the code relies on.
+  bool joined = false;          ///< It keeps its distance from the part below it.
+  std::uint32_t alignment = 1;  ///< Its address stays the same modulo this.
+
+  // Where it goes.
+  Section section = Section::code;
+  std::uint32_t rank = 0;    ///< In the order of addresses.
+  std::uint32_t align = 1;   ///< Its opening aligns to this,
+  std::uint32_t skip = 0;    ///< then leaves this many bytes.
+  std::uint32_t offset = 0;  ///< In the section.
+
+  [[nodiscard]] bool is_void() const { return bytes.begin == bytes.end && labels.empty(); }
+};
+
+struct Parts {
+  std::vector<Part> list;              ///< In source order.
+  std::vector<std::uint32_t> of_step;  ///< An index into `list`.
+
+  [[nodiscard]] Part& of(StepId step) { return list[of_step[step]]; }
+  [[nodiscard]] const Part& of(StepId step) const { return list[of_step[step]]; }
+};
+
+/// `entries` are the labels that C calls.
+Parts cut_into_parts(const Listing& listing, std::span<const Replacement> replacements,
+                     std::span<const StepId> entries);
+
+}  // namespace avrasm::link

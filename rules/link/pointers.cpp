@@ -1,0 +1,216 @@
+#include "rules/link/pointers.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace avrasm::link {
+namespace {
+
+using avr::Flow;
+using avr::Instruction;
+using avr::Mnemonic;
+using avr::Register;
+using Part = AddressUse::Part;
+
+/// How many instructions apart the two halves of an address may stand, and how far its use is followed.
+constexpr std::uint32_t pair_window = 8;
+constexpr std::uint32_t use_window = 24;
+
+bool is_any(Mnemonic mnemonic, std::initializer_list<Mnemonic> list) {
+  return std::ranges::find(list, mnemonic) != list.end();
+}
+
+bool writes(const Instruction& instruction, unsigned reg) {
+  return (avr::effects(instruction).writes >> reg & 1U) != 0;
+}
+
+bool overwrites(const Instruction& instruction, unsigned reg) {
+  return writes(instruction, reg) && (avr::effects(instruction).reads >> reg & 1U) == 0;
+}
+
+bool ends_run(const Instruction& instruction) {
+  const Flow flow = avr::info(instruction.mnemonic).flow;
+  return flow == Flow::jump || flow == Flow::indirect_jump || flow == Flow::ret || flow == Flow::reti;
+}
+
+/// The plain number that an instruction puts into `reg`.
+std::optional<std::int32_t> constant_in(const eval::PlacedInstruction& placed, unsigned reg) {
+  const Instruction instruction = avr::canonical(placed.instruction);
+  if (!overwrites(instruction, reg) || placed.labels_used != 0) return std::nullopt;
+  if (instruction.mnemonic == Mnemonic::ldi) return instruction.k;
+  return is_any(instruction.mnemonic, {Mnemonic::eor, Mnemonic::sub}) ? std::optional(0) : std::nullopt;
+}
+
+enum class Arithmetic : std::uint8_t { none, with_carry, without_carry };
+
+class Reader {
+ public:
+  explicit Reader(const Listing& listing) : listing_(listing), code_(listing.run.instructions) {
+    for (std::uint32_t index = 0; index < code_.size(); ++index) by_address_[code_[index].address] = index;
+  }
+
+  Assumptions read() {
+    for (std::size_t i = 0; i < listing_.uses.size(); ++i) {
+      const AddressUse& use = listing_.uses[i];
+      if (listing_.is_branch(use)) continue;
+      const bool computed = listing_.instruction(use.step) != nullptr && judge(i);
+      const bool is_word_address = segment_of(use) == avr::Segment::code && std::abs(use.scale) == 1;
+      if (is_word_address && (computed || use.scale < 0 || use.part == Part::third || starts_rows(use))) {
+        found_.computes_code_addresses = true;
+      }
+    }
+    return std::move(found_);
+  }
+
+ private:
+  [[nodiscard]] avr::Segment segment_of(const AddressUse& use) const { return listing_[use.anchor].segment; }
+
+  /// Returns whether the code computes with the address.
+  bool judge(std::size_t which) {
+    const AddressUse& use = listing_.uses[which];
+    const std::uint32_t at = listing_.instruction_index(use.step);
+    const Instruction& instruction = code_[at].instruction;
+    const bool is_byte = avr::info(instruction.mnemonic).roles[1] == avr::Role::byte;
+    if (!is_byte || use.part == Part::third || use.part == Part::other) return false;
+    if (use.part == Part::high) {
+      if (has_other_half(which)) return false;
+      found_.keep_offset.push_back(use);
+      return true;
+    }
+    if (use.part == Part::low && has_other_half(which)) {
+      const Arithmetic arithmetic =
+          instruction.mnemonic == Mnemonic::ldi ? follow(at + 1, instruction.d, true) : Arithmetic::none;
+      if (arithmetic == Arithmetic::without_carry) found_.keep_offset.push_back(use);
+      return arithmetic != Arithmetic::none;
+    }
+    if (instruction.mnemonic == Mnemonic::cpi) {
+      const bool for_equality = at + 1 < code_.size() &&
+                                is_any(code_[at + 1].instruction.mnemonic, {Mnemonic::breq, Mnemonic::brne});
+      if (!for_equality) found_.keep_offset.push_back(use);
+      return false;
+    }
+    const bool fixed = use.part == Part::whole || has_constant_partner(at) || !is_page_loaded(use);
+    (fixed ? found_.fixed_page : found_.share_page).push_back(use);
+    return true;
+  }
+
+  [[nodiscard]] bool has_other_half(std::size_t which) const {
+    const std::vector<AddressUse>& uses = listing_.uses;
+    const AddressUse& use = uses[which];
+    const std::uint32_t at = listing_.instruction_index(use.step);
+    for (std::size_t i = which - std::min<std::size_t>(which, pair_window);
+         i < uses.size() && i <= which + pair_window; ++i) {
+      const std::uint32_t other = listing_.instruction_index(uses[i].step);
+      if (uses[i].part == (use.part == Part::low ? Part::high : Part::low) && uses[i].value == use.value &&
+          segment_of(uses[i]) == segment_of(use) &&
+          std::max(at, other) - std::min(at, other) <= pair_window) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool has_constant_partner(std::uint32_t at) const {
+    const Register low = code_[at].instruction.d;
+    if (low < avr::x || low % 2 != 0 || code_[at].instruction.mnemonic != Mnemonic::ldi) return false;
+    return (at > 0 && constant_in(code_[at - 1], low + 1U)) ||
+           (at + 1 < code_.size() && constant_in(code_[at + 1], low + 1U));
+  }
+
+  /// Somewhere the program takes the high byte of an address in this one's page.
+  [[nodiscard]] bool is_page_loaded(const AddressUse& use) {
+    const auto page_of = [&](const AddressUse& any) {
+      return (std::abs(any.value) >> 8) * 4 + static_cast<int>(segment_of(any));
+    };
+    if (loaded_pages_.empty()) {
+      for (const AddressUse& other : listing_.uses) loaded_pages_[page_of(other)] |= other.part == Part::high;
+    }
+    return loaded_pages_[page_of(use)];
+  }
+
+  /// The first arithmetic on the low byte in `low`, in straight code and one call or jump deep.
+  [[nodiscard]] Arithmetic follow(std::uint32_t from, Register low, bool may_leave) const {
+    for (std::uint32_t at = from; at < code_.size() && at < from + use_window; ++at) {
+      const Instruction& instruction = code_[at].instruction;
+      const bool adds_it =
+          instruction.mnemonic == Mnemonic::add && instruction.r == low && instruction.d != low;
+      const bool changes_it = instruction.d == low &&
+                              is_any(instruction.mnemonic, {Mnemonic::add, Mnemonic::adc, Mnemonic::sub,
+                                                            Mnemonic::subi, Mnemonic::inc, Mnemonic::dec,
+                                                            Mnemonic::or_, Mnemonic::ori, Mnemonic::andi});
+      if (adds_it || changes_it) return carries(at) ? Arithmetic::with_carry : Arithmetic::without_carry;
+      if (instruction.d == low && is_any(instruction.mnemonic, {Mnemonic::adiw, Mnemonic::sbiw}))
+        return Arithmetic::with_carry;
+      if (overwrites(instruction, low)) break;
+      const Flow flow = avr::info(instruction.mnemonic).flow;
+      if (const auto target = by_address_.find(instruction.k);
+          may_leave && (flow == Flow::call || flow == Flow::jump) && target != by_address_.end()) {
+        return follow(target->second, low, false);
+      }
+      if (ends_run(instruction) || flow == Flow::indirect_call) break;
+    }
+    return Arithmetic::none;
+  }
+
+  [[nodiscard]] bool carries(std::uint32_t at) const {
+    const unsigned high = code_[at].instruction.d + 1U;
+    for (std::uint32_t next = at + 1; next < code_.size() && next <= at + 4; ++next) {
+      const Instruction& instruction = code_[next].instruction;
+      if (is_any(instruction.mnemonic, {Mnemonic::adc, Mnemonic::sbc, Mnemonic::sbci})) return true;
+      if (instruction.d == high &&
+          is_any(instruction.mnemonic, {Mnemonic::inc, Mnemonic::dec, Mnemonic::subi}))
+        return true;
+    }
+    return false;
+  }
+
+  /// Code without a label after a jump or return is reached only by adding to the address before it.
+  [[nodiscard]] bool starts_rows(const AddressUse& use) const {
+    for (StepId step = use.anchor; step + 1 < listing_.size(); ++step) {
+      if (listing_.kind(step) == Listing::Kind::data) break;
+      const Instruction* instruction = listing_.instruction(step);
+      if (instruction == nullptr || !ends_run(*instruction)) continue;
+      const std::uint32_t at = listing_.instruction_index(step);
+      const bool conditional = at > 0 && avr::info(code_[at - 1].instruction.mnemonic).flow == Flow::skip;
+      if (!conditional) return listing_.kind(step + 1) == Listing::Kind::instruction;
+    }
+    return false;
+  }
+
+  const Listing& listing_;
+  const std::vector<eval::PlacedInstruction>& code_;
+  std::unordered_map<std::int32_t, std::uint32_t> by_address_;
+  std::unordered_map<std::int64_t, bool> loaded_pages_;
+  Assumptions found_;
+};
+
+}  // namespace
+
+Assumptions find_assumptions(const Listing& listing) { return Reader(listing).read(); }
+
+std::vector<NumberedPage> find_numbered_pages(const Listing& listing) {
+  constexpr unsigned zh = avr::z + 1;
+  const std::vector<eval::PlacedInstruction>& code = listing.run.instructions;
+  std::vector<NumberedPage> pages;
+  for (std::uint32_t at = 0; at < code.size(); ++at) {
+    const std::optional<std::int32_t> page = constant_in(code[at], zh);
+    for (std::uint32_t next = at + 1; page && next < code.size() && next <= at + pair_window; ++next) {
+      const Instruction& instruction = code[next].instruction;
+      const Flow flow = avr::info(instruction.mnemonic).flow;
+      const bool reads = instruction.mnemonic == Mnemonic::lpm;
+      if (reads || (*page != 0 && (flow == Flow::indirect_jump || flow == Flow::indirect_call))) {
+        const std::uint32_t size = reads ? 0x100 : 0x200;
+        const std::uint32_t begin = static_cast<std::uint32_t>(*page) * size;
+        pages.push_back({listing.instruction_step(at), {begin, begin + size}, reads});
+        break;
+      }
+      // A store before `lpm` may select the fuses or the signature instead of flash.
+      const bool stores = is_any(instruction.mnemonic, {Mnemonic::out, Mnemonic::sts});
+      const bool adds_a_base = writes(instruction, zh) && (*page == 0 || code[next].labels_used != 0);
+      if (stores || adds_a_base || overwrites(instruction, zh) || flow != Flow::next) break;
+    }
+  }
+  return pages;
+}
+
+}  // namespace avrasm::link

@@ -1,0 +1,36 @@
+// How a program becomes a relocatable part of a C program. The link rules plan it for one run; here it is
+// only data. Each text is whole lines of avr-as, with their line ends.
+#pragma once
+
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "grammar/avr/device.hpp"
+#include "grammar/syntax/ast.hpp"
+
+namespace avrasm::rewrite {
+
+struct Module {
+  /// The segments whose labels the linker places. Those of any other are plain numbers, as in whole firmware.
+  avr::Segments movable = 0;
+  /// Flash may exceed 128 KiB, so a code pointer is `gs()`.
+  bool needs_stubs = false;
+
+  std::string prologue;
+  std::string epilogue;
+  /// By segment: what its directive becomes. Empty for RAM that stays.
+  std::array<std::string, 3> segments;
+  /// By line and statement: what an `.org` becomes. Any other `.org` in those segments is dropped.
+  std::map<std::pair<ast::LineId, std::uint32_t>, std::string> origins;
+  std::map<ast::LineId, std::string> before;
+  std::map<ast::LineId, std::string> after;
+  /// The instructions and macro calls of these lines become comments.
+  std::set<ast::LineId> removed;
+  /// Symbols that must have another name, by their spelling at the definition.
+  std::map<std::string, std::string, std::less<>> names;
+};
+
+}  // namespace avrasm::rewrite
