@@ -18,6 +18,7 @@ std::vector<Command> all_commands() {
   return {
       lint_command(),
       explain_command(),
+      init_command(),
       generate_command(),
   };
   // clang-format on

@@ -12,6 +12,7 @@ Command translate_command();
 Command verify_command();
 Command lint_command();
 Command explain_command();
+Command init_command();
 Command migrate_command();
 Command generate_command();
 

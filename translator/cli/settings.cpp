@@ -86,7 +86,8 @@ std::string file_for(const Arguments& arguments) {
   if (arguments.has("no-config")) return "";
   if (const std::optional<std::string> named = arguments.value("config")) return *named;
   const fs::path beside = fs::path(arguments.operand).parent_path() / configuration_file_name;
-  return fs::is_regular_file(beside) ? beside.generic_string() : "";
+  if (fs::is_regular_file(beside)) return beside.generic_string();
+  return fs::is_regular_file(configuration_file_name) ? std::string(configuration_file_name) : "";
 }
 
 /// Null when the file does not speak of the operand.
@@ -119,7 +120,7 @@ const ConfiguredProgram* select_program(const Configuration& configuration, cons
 
 std::vector<Option> configuration_options() {
   return {
-      {"config", "FILE.toml", "Read settings here, not in avrasm2gas.toml beside the source", Takes::file},
+      {"config", "FILE.toml", "Read settings here, not in avrasm2gas.toml", Takes::file},
       {"no-config", "", "Read no avrasm2gas.toml"},
       {"program", "NAME", "Choose a program of the settings"},
       {"configuration", "NAME", "Choose one of its configurations"},
@@ -158,6 +159,8 @@ std::optional<Arguments> configured(const Command& command, Arguments arguments)
   Diagnostics diagnostics;
   if (const std::optional<Configuration> configuration = read_configuration(path, sources, diagnostics)) {
     const ConfiguredProgram* program = select_program(*configuration, path, arguments);
+    // A file that lists programs speaks only of those, unless the user names it.
+    if (program == nullptr && !configuration->programs.empty() && !arguments.has("config")) return arguments;
     const std::vector<Setting>& settings = program != nullptr ? program->settings : configuration->settings;
     if (arguments.operand == path) arguments.operand = program->file;
     arguments = with_settings(command, std::move(arguments), settings, configuration->folder, diagnostics);
