@@ -106,10 +106,9 @@ ExitCode run_migrate(const Arguments& arguments) {
   for (const std::string& message : migration.unusable_projects)
     print_message(Severity::warning, repository.shorten(message, shown_root));
   if (migration.programs.empty()) {
-    print_message(
-        Severity::error,
-        fmt::format("found no AVRASM2 program in '{}'\nhelp: name its entry file in avrasm2gas.toml",
-                    arguments.operand));
+    print_message(Severity::error, fmt::format("found no AVRASM2 program in '{}'\nhelp: 'avrasm2gas verify "
+                                               "FILE' shows why a file does not assemble",
+                                               arguments.operand));
     return ExitCode::problems;
   }
   translate_programs(context, migration, workers);

@@ -80,8 +80,7 @@ class Discovery {
   }
 
   void read_projects() {
-    std::vector<std::string_view> projects;
-    std::ranges::copy_if(repository_.names(), std::back_inserter(projects), project::is_project_file);
+    std::vector<std::string_view> projects = repository_.projects();
     std::ranges::stable_sort(projects, {}, precedence);
     const Names configured = proposed_;
     for (const std::string_view name : projects) {

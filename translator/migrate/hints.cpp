@@ -32,6 +32,15 @@ std::string lines_naming(std::string_view text, std::string_view word) {
   return found;
 }
 
+std::optional<std::string_view> nearest_project(const Repository& repository, std::string_view entry) {
+  std::optional<std::string_view> nearest;
+  for (const std::string_view name : repository.projects()) {
+    if (!is_build_script(name) && (!nearest || nearness(name, entry) > nearness(*nearest, entry)))
+      nearest = name;
+  }
+  return nearest;
+}
+
 class Hints {
  public:
   void add(std::string device_file, std::string grounds, bool certain = false) {
@@ -81,6 +90,8 @@ std::vector<DeviceHint> device_hints(const Repository& repository, const Program
       if (is_readme(name)) hints.add_mentions(read(name), name);
     }
   }
+  if (const std::optional<std::string_view> name = nearest_project(repository, program.entry))
+    hints.add_mentions(read(*name), *name);
   return hints.take();
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "grammar/eval/device_files.hpp"
+#include "grammar/eval/includes.hpp"
 #include "grammar/eval/workspace.hpp"
 #include "grammar/source/text.hpp"
 #include "translator/migrate/hints.hpp"
@@ -29,10 +30,12 @@ constexpr std::size_t max_switches = 500;
 struct Trial {
   Evaluated result;
   std::optional<Check> error;  ///< The first.
-  bool has_syntax_error = false;
+  std::size_t errors = 0;
+  bool has_unknown_statement = false;  ///< Bad syntax, or a macro that is not defined.
   std::string missing_include;
-  std::string includer;     ///< The path of the file that asks for it.
-  std::string device_file;  ///< The path of the one that was read.
+  std::string includer;              ///< The path of the file that asks for it.
+  std::string device_file;           ///< The path of the one that was read.
+  bool device_file_is_ours = false;  ///< It came from a device folder.
   std::vector<FileId> files;
 
   [[nodiscard]] bool passed() const { return !error; }
@@ -42,9 +45,8 @@ struct Trial {
 
 bool same_bytes(const Program& a, const Program& b) { return a.flash == b.flash && a.eeprom == b.eeprom; }
 
-bool holds_source(const Repository& repository, std::string_view folder) {
-  return std::ranges::any_of(repository.in_folder(folder),
-                             [](std::string_view name) { return suffix_of(name) == ".asm"; });
+std::ptrdiff_t sources_in(const Repository& repository, std::string_view folder) {
+  return std::ranges::count(repository.in_folder(folder), ".asm", suffix_of);
 }
 
 class Detective {
@@ -61,21 +63,29 @@ class Detective {
     if (first.passed()) return {std::move(first.result)};
 
     const Outline outline = outline_of(read_file(candidate_.recipe.options.file));
-    const bool named = !candidate_.recipe.project_file.empty();
-    first.result.looks_whole = named || !first.program().device.name.empty() ||
-                               outline.includes_device_file || (outline.starts_up && !first.has_syntax_error);
-    if (!first.result.looks_whole && (first.has_syntax_error || outline.includes.empty()))
-      return {std::move(first.result)};
+    first.result.looks_whole = looks_whole(first, outline);
+    const bool alone = sources_in(repository_, folder_of(candidate_.entry)) <= 1;
+    const bool may_be_whole = !first.has_unknown_statement && (alone || !outline.includes.empty());
+    if (!first.result.looks_whole && !may_be_whole) return {std::move(first.result)};
 
     std::optional<Trial> repaired =
-        first.device_file.empty() ? with_device_file(first) : without_preinclude();
-    if (repaired) return {std::move(repaired->result)};
+        first.device_file.empty() ? with_device_file(first) : with_other_release(first);
+    if (!repaired) repaired = without_preinclude();
+    if (repaired && repaired->passed()) return {std::move(repaired->result)};
     std::vector<Evaluated> variants = with_each_switch(first);
-    if (variants.empty()) variants.push_back(std::move(first.result));
-    return variants;
+    if (!variants.empty()) return variants;
+    // Errors that remain with the device file tell more than a list of its missing names.
+    if (repaired && repaired->errors < first.errors) first.program() = std::move(repaired->program());
+    return {std::move(first.result)};
   }
 
  private:
+  /// An include that nothing uses any more fails too, and so does source for another processor.
+  [[nodiscard]] bool looks_whole(const Trial& failed, const Outline& outline) const {
+    return !candidate_.recipe.project_file.empty() || !failed.program().device.name.empty() ||
+           outline.includes_device_file || (outline.starts_up && !failed.has_unknown_statement);
+  }
+
   Trial run(Program program) {
     Diagnostics diagnostics;
     eval::Run run = workspace_.run(project::combine(program.recipe.options, context_.given), diagnostics);
@@ -98,7 +108,10 @@ class Detective {
     program.sources.clear();
     for (const FileId file : run.files) {
       const std::string& path = workspace_.sources()[file].path;
-      if (eval::is_device_file(path)) trial.device_file = path;
+      if (eval::is_device_file(path)) {
+        trial.device_file = path;
+        trial.device_file_is_ours = workspace_.includes().is_our_choice(file);
+      }
       if (std::optional<std::string> name = repository_.name(path))
         program.sources.push_back(std::move(*name));
     }
@@ -110,13 +123,16 @@ class Detective {
     for (const Diagnostic& diagnostic : diagnostics.all()) {
       if (diagnostic.severity != Severity::error) continue;
       if (!trial.error) trial.error = diagnostic.check;
-      trial.has_syntax_error |= diagnostic.check == Check::syntax;
-      if (diagnostic.check != Check::include_not_found || !trial.missing_include.empty()) continue;
-      if (const std::optional<Location> place = sources.locate(diagnostic.span)) {
+      const std::optional<Location> place = sources.locate(diagnostic.span);
+      const bool starts_line = place && trim(place->line_text).data() == diagnostic.span.data();
+      trial.has_unknown_statement |=
+          diagnostic.check == Check::syntax || (diagnostic.check == Check::undefined_name && starts_line);
+      if (place && diagnostic.check == Check::include_not_found) {
         trial.missing_include = included_name(place->line_text).value_or("");
         trial.includer = sources[place->file].path;
       }
     }
+    trial.errors = diagnostics.errors();
     Program& program = trial.program();
     program.verdict = trial.passed() ? Verdict::same_as_source : Verdict::source_errors;
     program.messages = render(diagnostics, sources);
@@ -211,7 +227,7 @@ class Detective {
       const std::string_view folder = folder_of(name);
       const auto depth = static_cast<std::size_t>(std::ranges::count(folder, '/'));
       const bool is_include_folder =
-          !holds_source(repository_, folder) && depth <= nearness(name, candidate_.entry) + 1;
+          sources_in(repository_, folder) == 0 && depth <= nearness(name, candidate_.entry) + 1;
       if (trial.passed() && !is_include_folder) continue;
       Trial next = search(with_folder(trial.program(), folder, fmt::format("it holds {}", file_of(name))));
       if (next.passed()) return next;
@@ -229,11 +245,27 @@ class Detective {
       program.inferred.push_back(fmt::format("-i {} ({})", hint.device_file, hint.grounds));
       if (!hint.certain) program.doubt = fmt::format("the device is a guess: {}", program.inferred.back());
       Trial trial = search(std::move(program));
-      if (!trial.passed()) continue;
-      if (hint.certain || equal_old_image(repository_, trial.program())) return trial;
-      if (!likeliest) likeliest = std::move(trial);
+      if (std::optional<Trial> other = with_other_release(trial)) trial = std::move(*other);
+      if (trial.passed() && (hint.certain || equal_old_image(repository_, trial.program()))) return trial;
+      if (!trial.missing_include.empty() && !hint.certain) continue;
+      if (!likeliest || (trial.passed() && !likeliest->passed())) likeliest = std::move(trial);
     }
     return likeliest;
+  }
+
+  /// Atmel added and renamed symbols over the years, so the newest device file may not suit an old program.
+  std::optional<Trial> with_other_release(const Trial& failed) {
+    if (failed.passed() || !failed.device_file_is_ours) return std::nullopt;
+    const std::string name(file_of(failed.device_file));
+    for (const std::string& folder : context_.given.device_folders) {
+      if (workspace_.includes().resolve(folder, name).value_or(failed.device_file) == failed.device_file)
+        continue;
+      Program program = failed.program();
+      program.recipe.options.device_folders = {folder};
+      program.inferred.push_back(fmt::format("{} from {} (the newest does not assemble)", name, folder));
+      if (Trial trial = search(std::move(program)); trial.passed()) return trial;
+    }
+    return std::nullopt;
   }
 
   /// Studio includes the file of the project's device even when the source has since chosen another.
@@ -270,6 +302,9 @@ class Detective {
       Trial trial = search(std::move(program));
       if (trial.passed() && trial.result.has_code) variants.push_back(std::move(trial.result));
     }
+    // One switch alone is no choice of boards: it may only silence a check.
+    if (variants.size() == 1)
+      variants.front().program.doubt = "a guess: " + variants.front().program.inferred.back();
     return variants;
   }
 

@@ -6,6 +6,7 @@
 
 #include "grammar/source/sources.hpp"
 #include "grammar/source/text.hpp"
+#include "translator/project/project_file.hpp"
 #include "translator/project/words.hpp"
 
 namespace avrasm::migrate {
@@ -41,6 +42,7 @@ Repository::Repository(const std::string& folder, const std::string& skipped) {
   }
   std::ranges::sort(names_);
   for (const std::string& name : names_) {
+    if (project::is_project_file(name)) projects_.push_back(name);
     by_file_[to_lower(file_of(name))].push_back(name);
     by_folder_[std::string(folder_of(name))].push_back(name);
   }

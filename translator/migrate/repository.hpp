@@ -31,6 +31,8 @@ class Repository {
   /// Sorted.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
+  [[nodiscard]] const std::vector<std::string_view>& projects() const { return projects_; }
+
   [[nodiscard]] std::string path(std::string_view name) const { return root_ + std::string(name); }
   /// Empty for a path outside the folder.
   [[nodiscard]] std::optional<std::string> name(std::string_view path) const;
@@ -54,6 +56,7 @@ class Repository {
 
   std::string root_;
   std::vector<std::string> names_;
+  std::vector<std::string_view> projects_;
   Index by_file_;
   Index by_folder_;
 };

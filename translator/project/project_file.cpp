@@ -23,10 +23,9 @@ using Steps = std::vector<std::string_view>;
 
 using eval::Options;
 /// The options of which a later value replaces an earlier one.
-constexpr std::tuple single_options(&Options::device_folders, &Options::core, &Options::mcu,
-                                    &Options::case_sensitive, &Options::wrap, &Options::version_one,
-                                    &Options::jmp_on_small_flash, &Options::byte_range, &Options::unsupported,
-                                    &Options::overlap, &Options::time);
+constexpr std::tuple single_options(&Options::core, &Options::mcu, &Options::case_sensitive, &Options::wrap,
+                                    &Options::version_one, &Options::jmp_on_small_flash, &Options::byte_range,
+                                    &Options::unsupported, &Options::overlap, &Options::time);
 
 Steps steps_of(std::string_view path) { return split(path, "\\/"); }
 
@@ -176,6 +175,7 @@ eval::Options combine(eval::Options project, const eval::Options& given) {
   }
   project.presets.insert(project.presets.end(), given.presets.begin(), given.presets.end());
   for (const std::string& folder : given.include_folders) add_once(project.include_folders, folder);
+  for (const std::string& folder : given.device_folders) add_once(project.device_folders, folder);
   return project;
 }
 
