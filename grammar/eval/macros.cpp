@@ -3,6 +3,7 @@
 
 #include "grammar/eval/reader.hpp"
 #include "grammar/source/limits.hpp"
+#include "grammar/source/text.hpp"
 
 namespace avrasm::eval {
 namespace {
@@ -15,6 +16,26 @@ bool is_illegal_in_body(Directive which) {
       Directive::macro, Directive::byte,     Directive::include, Directive::pp_include, Directive::device,
       Directive::exit,  Directive::csegsize, Directive::list,    Directive::nolist,     Directive::listmac};
   return std::find(std::begin(illegal), std::end(illegal), which) != std::end(illegal);
+}
+
+/// While it records a body, AVRASM2 does not see the quotes of a string with a backslash or a byte above
+/// 0x7F. In `"a\n/*"` a comment opens, and hides `.endm`.
+bool opens_comment_in_body(const ast::Token& token) {
+  if (token.kind != ast::TokenKind::string) return false;
+  const Span text = token.text();
+  const std::size_t opening = text.rfind("/*");
+  return opening != Span::npos && text.find("*/", opening + 2) == Span::npos &&
+         std::any_of(text.begin(), text.end(), [](unsigned char c) { return c == '\\' || c > 0x7F; });
+}
+
+/// A call in a body is one piece of text to AVRASM2: `inner "a@0"` gets the argument, `.db "a@0"` does not.
+bool is_substituted_string(const ast::Token& token, const Line& line, Arguments arguments) {
+  if (token.kind != ast::TokenKind::string || !contains(line.text(), token.text())) return false;
+  for (Span rest = token.text(); rest.find('@') != Span::npos; rest.remove_prefix(1)) {
+    rest.remove_prefix(rest.find('@'));
+    if (is_digit(rest[1]) && paste_parts(rest).front().parameter < arguments.size()) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -42,6 +63,10 @@ void Reader::record(const Line& line, Text& text) {
                                                      : "move the line out, or add the missing .endm");
       return;
     }
+    if (opens_comment_in_body(token)) {
+      context_.refuse_defect({&token, 1}, "in a macro, AVRASM2 takes the '/*' of this string for a comment")
+          .help("split the string between '/' and '*'");
+    }
     const bool unknown_directive =
         token.kind == ast::TokenKind::directive && token.directive() == Directive::none;
     if (unknown_directive && &token == line.first_token) {
@@ -53,7 +78,7 @@ void Reader::record(const Line& line, Text& text) {
   if (stored != nullptr && spend(0)) text.recording->body.push_back(stored);
 }
 
-void Reader::call(const ast::Statement& statement) {
+void Reader::call(const ast::Statement& statement, const Text& caller) {
   Symbols& symbols = assembler_.symbols();
   const ast::Token& name = *statement.first;
   const Symbols::Entry* entry = name.is_template() ? nullptr : symbols.find_macro(name);
@@ -66,6 +91,11 @@ void Reader::call(const ast::Statement& statement) {
         .help("a macro that calls itself needs a conditional that ends the recursion");
     context_.fatal = true;
     return;
+  }
+  for (const ast::Token& token : caller.arguments ? statement.tokens() : ast::Tokens()) {
+    if (!is_substituted_string(token, *context_.place.line, *caller.arguments)) continue;
+    context_.refuse_defect({&token, 1}, "in a nested call, AVRASM2 puts an argument into this string")
+        .help("pass the whole string as an argument of the outer macro");
   }
   const Macro& macro = macros_[static_cast<std::size_t>(entry->value)];
   Text text{static_cast<FrameId>(context_.run.frames.size()), statement.operands};

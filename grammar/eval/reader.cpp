@@ -154,7 +154,7 @@ void Reader::run_statements(const Line& line, std::uint32_t first, Text& text) {
     const ast::Statement& statement = line.statements()[i];
     context_.place = {&line, i, text.frame};
     if (statement.kind == ast::StatementKind::call) {
-      call(statement);
+      call(statement, text);
     } else if (ast::is_structural(statement.directive())) {
       context_
           .report(Check::untranslatable, statement.tokens(), "'{}' comes from a #define or a macro argument",

@@ -61,7 +61,7 @@ class Reader {
   // macros.cpp
   void start_macro(const ast::Line& line, Text& text);
   void record(const ast::Line& line, Text& text);
-  void call(const ast::Statement& statement);
+  void call(const ast::Statement& statement, const Text& caller);
 
   Context& context_;
   Assembler& assembler_;

@@ -1,0 +1,2 @@
+        ldi r16, 1
+        ldi r15, 1              ; expect: bad-operand

@@ -1,0 +1,4 @@
+.equ early = 4
+.org early
+.org late                       ; expect: forward-reference
+.equ late = 8

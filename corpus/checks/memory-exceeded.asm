@@ -1,0 +1,4 @@
+.include "tn13def.inc"
+.org FLASHEND
+        nop
+        nop                     ; expect: memory-exceeded

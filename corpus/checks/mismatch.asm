@@ -1,0 +1,3 @@
+; run: verify --hex mismatch.ihex
+        ret
+        reti                    ; expect: mismatch

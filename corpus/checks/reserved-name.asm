@@ -1,0 +1,2 @@
+.equ r32 = 1
+.equ low = 1                    ; expect: reserved-name

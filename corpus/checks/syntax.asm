@@ -1,0 +1,4 @@
+        ldi r16, 1 +            ; expect: syntax
+.if 0
+        ldi r16, 1 +
+.endif

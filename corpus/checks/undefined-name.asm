@@ -1,0 +1,2 @@
+        rjmp Start
+start:  rjmp strat              ; expect: undefined-name

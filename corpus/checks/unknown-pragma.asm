@@ -1,0 +1,2 @@
+#pragma overlap warning
+#pragma once                    ; expect: unknown-pragma

@@ -1,0 +1,3 @@
+.include "tn13def.inc"
+        movw r0, r2
+        mul r0, r2              ; expect: unsupported-instruction

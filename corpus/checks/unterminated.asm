@@ -1,0 +1,5 @@
+.if 1
+.endif
+.if 1
+        nop
+; expect: unterminated

@@ -1,0 +1,4 @@
+#define VALUE .dw
+#define END .endif
+        VALUE 1
+        END                     ; expect: untranslatable

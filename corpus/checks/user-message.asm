@@ -1,0 +1,4 @@
+.if 0
+.error "not this one"
+.endif
+.error "no board is chosen"     ; expect: user-message

@@ -1,0 +1,3 @@
+.dseg
+        .byte 1
+        nop                     ; expect: wrong-segment
