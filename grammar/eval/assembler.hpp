@@ -21,7 +21,9 @@ class Assembler final : private Environment {
   /// The truth of the `.if`, `.elif`, `.ifdef` or `.ifndef` at `Context::place`.
   bool test(const ast::Statement& statement);
   /// Whether the layout rests on a symbol that was not yet defined, so that the text must be read again.
-  [[nodiscard]] bool must_read_again() const { return provisional_; }
+  [[nodiscard]] bool must_read_again() const {
+    return readings_ == 1 ? provisional_ : readings_ == 2 && symbols_.needs_fourth_pass();
+  }
   void run_last_pass();
 
   Symbols& symbols() { return symbols_; }

@@ -28,6 +28,7 @@ std::uint64_t local_key(FrameId frame, ast::NameId name) { return (std::uint64_t
 void Symbols::start_pass(bool last) {
   ++pass_;
   last_pass_ = last;
+  unsettled_ = false;
   if (!last) early_.clear();
   for (const External& external : context_.run.options.externals) define_external(external);
 }
@@ -68,6 +69,7 @@ const Symbols::Entry* Symbols::find_macro(const ast::Token& name) {
 Value Symbols::read(const ast::Token& name, const Entry& entry) {
   if (is_above(entry) && !entry.deferred) return Value::of(entry.value, entry.labels_used);
   const ast::NameId id = name_of(name);
+  unsettled_ |= entry.deferred && !is_above(entry);
   if (is_above(entry)) {
     const std::vector<ast::NameId>& inherited = awaited_by_[id];
     awaited_.insert(awaited_.end(), inherited.begin(), inherited.end());
@@ -148,6 +150,7 @@ bool Symbols::define(const ast::Token& name, Entry& entry, Kind kind, std::int32
 void Symbols::define_label(const ast::Token& name, avr::Segment segment, std::int32_t value) {
   const bool is_local = in_macro() && name.kind == ast::TokenKind::name;
   if (is_local) global(name_of(name)).ever_local = true;
+  has_nonzero_label_ |= value != 0;
   Entry& entry = is_local ? local(name_of(name)) : global(name_of(name));
   if (last_pass_ && entry.kind == Kind::label && !is_above(entry) && entry.value != value &&
       context_.diagnostics.errors() == 0) {

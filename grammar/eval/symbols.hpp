@@ -44,6 +44,9 @@ class Symbols {
   Value read(const ast::Token& name, const Entry& entry);
   /// Notes a use of a name that has no definition yet.
   void wait_for(const ast::Token& name) { awaited_.push_back(name_of(name)); }
+  /// AVRASM2 makes three passes, and a fourth if any label is not 0. That one matters if this pass has used a
+  /// later symbol that itself comes from a later one: `.equ a = b`, `.equ b = c`, `.equ c = 1`.
+  [[nodiscard]] bool needs_fourth_pass() const { return has_nonzero_label_ && unsettled_; }
   /// Starts an expression.
   void forget_awaited() { awaited_.clear(); }
   [[nodiscard]] bool is_waiting() const { return !awaited_.empty(); }
@@ -81,6 +84,8 @@ class Symbols {
   Context& context_;
   std::uint8_t pass_ = 0;
   bool last_pass_ = false;
+  bool unsettled_ = false;
+  bool has_nonzero_label_ = false;
   std::vector<Entry> globals_;
   std::unordered_map<std::uint64_t, Entry> locals_;
   std::vector<ast::NameId> awaited_;

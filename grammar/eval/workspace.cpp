@@ -54,7 +54,7 @@ Run Workspace::run(const Options& options, Diagnostics& diagnostics) {
   Context context(*tree_, run, *trace, diagnostics);
   Assembler assembler(context, *includes_);
   const std::size_t earlier_errors = diagnostics.errors();
-  for (int reading = 0; reading < 2; ++reading) {
+  do {
     run.files.clear();
     run.frames.assign(1, {});
     trace->lines.clear();
@@ -63,8 +63,7 @@ Run Workspace::run(const Options& options, Diagnostics& diagnostics) {
     assembler.start_reading();
     Reader reader(context, assembler, *includes_);
     for (const FileId file : {trace->built_in, trace->command_line, run.main_file}) reader.read_file(file);
-    if (!assembler.must_read_again() || diagnostics.errors() != earlier_errors) break;
-  }
+  } while (assembler.must_read_again() && diagnostics.errors() == earlier_errors);
   if (!context.stopped()) assembler.run_last_pass();
   return run;
 }
