@@ -53,14 +53,34 @@ bool result_is_dropped(const FlowGraph& graph, const Op& op) {
   return Cells::from(next.writes & ~next.reads).has(op.instruction.d);
 }
 
-/// `swap`, `com`, `neg`, and `eor` with a constant undo themselves.
+/// An operation with a constant or with a whole entry value, as a number.
+unsigned operation(Mnemonic mnemonic, const Value& operand) {
+  return static_cast<unsigned>(mnemonic) << 9U |
+         (operand.is_constant() ? operand.number : 0x100U | operand.source);
+}
+
+/// `swap`, `com`, `neg` and `eor` undo themselves, and `add` and `sub` each other.
 Value scramble(Mnemonic mnemonic, const Value& a, const Value& b) {
-  const bool undoes_itself =
-      is<Mnemonic::swap, Mnemonic::com, Mnemonic::neg, Mnemonic::eor>(mnemonic) && b.is_constant();
-  if (!undoes_itself) return Value::unknown();
-  const unsigned operation = static_cast<unsigned>(mnemonic) << 8U | b.number;
-  if (a.is_entry_of(a.source)) return Value(Kind::scrambled, 0, a.source, operation);
-  return a.kind == Kind::scrambled && a.number == operation ? Value::entry(a.source) : Value::unknown();
+  using enum Mnemonic;
+  if (!is<swap, com, neg, eor, add, sub>(mnemonic)) return Value::unknown();
+  if (mnemonic == eor && b.kind == Kind::scrambled && a.kind != Kind::scrambled) return scramble(eor, b, a);
+  if (!b.is_constant() && !b.is_entry_of(b.source)) return Value::unknown();
+  if (a.is_entry_of(a.source)) return {Kind::scrambled, 0, a.source, operation(mnemonic, b)};
+  if (a.kind != Kind::scrambled) return Value::unknown();
+  if (a.number == operation(mnemonic == add ? sub : mnemonic == sub ? add : mnemonic, b))
+    return Value::entry(a.source);
+  // Three `eor` exchange two registers.
+  const Value other = Value::entry(static_cast<Cell>(a.number));
+  return mnemonic == eor && b.is_entry_of(a.source) && a.number == operation(eor, other) ? other
+                                                                                         : Value::unknown();
+}
+
+/// A handler may set or clear I in its copy of SREG.
+Value mask_status(Mnemonic mnemonic, const Value& status, unsigned mask) {
+  if (!is<Mnemonic::andi, Mnemonic::ori>(mnemonic)) return Value::unknown();
+  const unsigned kept = mnemonic == Mnemonic::andi ? mask : ~mask;
+  return Value::status(status.kept_flags() & kept, status.maybe_kept_flags() & kept,
+                       status.stale_flags() & kept);
 }
 
 }  // namespace
@@ -78,7 +98,8 @@ void Machine::compute(const Op& op) {
   const bool cancels =
       with_itself && (i.mnemonic == Mnemonic::eor || subtracts(i.mnemonic) || compares(i.mnemonic));
   if (cancels) a = b = Value::constant(0);
-  if (i.mnemonic == Mnemonic::andi && b.number == 0) a = b;
+  if (is<Mnemonic::andi, Mnemonic::and_>(i.mnemonic) && (a.is_zero(cell::none) || b.is_zero(cell::none)))
+    a = b = Value::constant(0);
   use(a);
   use(b);
   // The Z flag that `sbc` passes on is not a use in itself.
@@ -97,8 +118,8 @@ void Machine::compute(const Op& op) {
   if ((op.flags_written & flag::z) == 0 || (state_.known_flags & flag::z) != 0) return;
   if (!compares(i.mnemonic)) {
     state_.equality = {i.d, 0};
-  } else if (b.is_constant() && b.marks == 0 && i.mnemonic != Mnemonic::cpc) {
-    state_.equality = {i.d, static_cast<std::uint8_t>(b.number)};
+  } else if (i.mnemonic != Mnemonic::cpc) {
+    state_.equality = equality_of(i.d, a, i.r, b);
   }
 }
 
@@ -132,6 +153,10 @@ Value Machine::combine(const Op& op, const Value& a, const Value& b) {
       (takes_carry(mnemonic) && !carry_known && carry.kind == Carry::Kind::of_index)) {
     return add_index(op, a, b, carry);
   }
+  if (a.kind == Kind::status) return mask_status(mnemonic, a, b.number);
+  if (is<Mnemonic::add, Mnemonic::sub>(mnemonic) && !a.is_constant() && b.kind == Kind::entry &&
+      a.holds() < cell::c)
+    return scramble(mnemonic, a, b);
   if (adds(mnemonic) && a.is_constant()) return adjust_entry(op, b, a, carry);
   if (adds(mnemonic) || subtracts(mnemonic)) return adjust_entry(op, a, b, carry);
   return scramble(mnemonic, a, b);
@@ -196,9 +221,7 @@ void Machine::add_to_pair(Cell low, int amount) {
               : std::array{Value::indexed(word), Value::indexed(word >> 8U)};
   } else if (a.kind == Kind::entry && a.source % 2 == 0) {
     sum[0] = Value::entry(a.source, a.number + amount);
-    if (b.kind == Kind::entry && b.source == a.source + 1 && (b.number & 0xffU) == a.number) {
-      sum[1] = Value::entry(b.source, b.number + amount);
-    }
+    if (is_pair(a, b)) sum[1] = Value::entry(b.source, b.number + amount);
   } else if (b.is_constant() && b.has(mark::label) && !a.has(mark::label)) {
     sum = {Value::indexed(static_cast<unsigned>(amount)), Value::indexed(b.number)};
   }

@@ -29,8 +29,8 @@ Value compose_sum(const Value& value, const CellValues& before) {
                            label);
   }
   const bool whole_pages = (value.number & 0xffU) == 0 && high.source % 2 != 0;
-  const bool paired = low_is_entry && high.source == low.source + 1 && (high.number & 0xffU) == low.number;
-  return high.kind == Kind::entry && (paired || whole_pages)
+
+  return high.kind == Kind::entry && (is_pair(low, high) || whole_pages)
              ? Value::entry(high.source, high.number + value.number)
              : Value::unknown(label);
 }
@@ -64,6 +64,7 @@ void Machine::apply(const Summary& callee, unsigned pushed) {
   apply_uses(callee, pushed);
   apply_faults(callee);
   summary_.stored |= callee.stored;
+  summary_.stores_through_pointer |= callee.stores_through_pointer;
   if (!callee.returns()) return;
 
   const CellValues before = state_.cells;
@@ -76,9 +77,12 @@ void Machine::apply(const Summary& callee, unsigned pushed) {
   state_.forget_flags(callee.clobbers().flags());
   if (careful_) state_.forget_tests(0, true);
 
-  state_.ram.erase_if([&](const Slots::Slot& slot) { return callee.stored[filter_bit(slot.address)]; });
+  state_.ram.erase_if([&](const Slots::Slot& slot) {
+    return slot.address >= given_addresses ? callee.stores_through_pointer
+                                           : callee.stored[filter_bit(slot.address)];
+  });
   for (const auto& [address, value] : callee.saved.all()) {
-    store_ram(address, as_seen_by_caller(value, callee, before, cell::none));
+    if (address < given_addresses) store_ram(address, as_seen_by_caller(value, callee, before, cell::none));
   }
 }
 
@@ -94,7 +98,7 @@ void Machine::apply_uses(const Summary& callee, unsigned pushed) {
   const InstructionId call = here_;
   for (const Stash& other : callee.stashes) {
     here_ = other.at;
-    if (other.on_stack) {
+    if (other.local) {
       use(get(other.source));
     } else {
       stash(get(other.source), {Location::Kind::data, other.address});

@@ -101,17 +101,17 @@ void Machine::assume(State& state, const Op& op, bool taken) const {
     }
     if (op.flow == avr::Flow::branch) state.learn_flags(op.flags_read & contract_flags, set ? 0xff : 0);
   }
-  if (op.flags_read != avr::flag::z || !set || state.equality.reg == cell::none) return;
+  const avr::Instruction& i = op.instruction;
+  Equality equal = op.flags_read == avr::flag::z ? state.equality : Equality{};
+  if (i.mnemonic == Mnemonic::cpse) equal = equality_of(i.d, state.cells[i.d], i.r, state.cells[i.r]);
+  if (!set || equal.reg == cell::none) return;
 
   // `dec r1; brne` leaves r1 zero. An entry value is worth more than its number, as it may be owed.
-  Value& value = state.cells[state.equality.reg];
-  const bool refines =
-      state.equality.reg == zero_
-          ? !value.is_entry_of(zero_)
-          : value.kind == Kind::unknown && value.holds() == cell::none && !value.has(mark::label);
-  if (!refines) return;
+  Value& value = state.cells[equal.reg];
+  const bool nameless = value.kind == Kind::unknown && value.holds() == cell::none && !value.has(mark::label);
+  if (equal.reg == zero_ ? value.is_entry_of(zero_) : !nameless) return;
   const InstructionId origin = value.origin;
-  value = Value::constant(state.equality.value);
+  value = Value::constant(equal.value);
   value.origin = origin;
 }
 

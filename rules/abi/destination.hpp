@@ -26,6 +26,6 @@ struct Destination {
   std::vector<Address> addresses;
 };
 
-Destination destination_of(const FlowGraph& graph, const CodePointer& pointer);
+Destination destination_of(const FlowGraph& graph, InstructionId jump, const CodePointer& pointer);
 
 }  // namespace avrasm::abi

@@ -17,16 +17,33 @@ std::uint64_t mix_slots(std::uint64_t hash, const Slots& slots, std::uint8_t mar
   return hash;
 }
 
-std::uint64_t mix_code_addresses(std::uint64_t hash, const State& state) {
-  for (const Cell one : all_registers) {
-    if (state.cells[one].has(mark::label)) hash = mix(mix(hash, one), state.cells[one].content());
+std::uint64_t mix_register_addresses(std::uint64_t hash, const State& state) {
+  for (const Cell pointer : {avr::x, avr::y, avr::z}) {
+    if (state.cells[pointer].is_register_address())
+      hash = mix(mix(hash, pointer), state.cells[pointer].number);
   }
-  return mix_slots(mix_slots(mix(hash, 1), state.stack, mark::label), state.ram, mark::label);
+  return hash;
 }
 
 }  // namespace
 
-void Frontier::start(bool careful) {
+std::uint64_t Frontier::careful_key(std::uint64_t hash, const State& state) const {
+  for (const Cell one : all_registers) {
+    const Value& value = state.cells[one];
+    const bool exact = value.is_constant() || value.kind == Kind::entry;
+    if (value.has(mark::label) || (exact && plan_.watched.has(one)))
+      hash = mix(mix(hash, one), value.content());
+  }
+  if (plan_.by_outcomes) {
+    for (const Outcome& outcome : state.outcomes)
+      hash = mix(hash, outcome.test.identity + (outcome.set ? 1 : 0));
+    hash = mix(hash, (state.known_flags & avr::flag::t) << 1U | (state.set_flags & avr::flag::t));
+  }
+  return mix_slots(mix_slots(mix(hash, 1), state.stack, mark::label), state.ram, mark::label);
+}
+
+void Frontier::start(bool careful, Unrolling::Plan plan) {
+  plan_ = plan;
   careful_ = careful;
   joiner_ = Joiner(graph_.target().convention.zero);
   used_ = 0;
@@ -38,20 +55,20 @@ void Frontier::start(bool careful) {
 
 bool Frontier::admit(std::uint64_t group, unsigned limit) { return ++group_sizes_[group] <= limit; }
 
-bool Frontier::add(InstructionId at, const State& state) {
+bool Frontier::add(InstructionId at, const State& state, bool by_loop) {
   const Value& spl = state.cells[cell::spl];
-  const std::uint64_t context = mix_slots(mix(1, at), state.stack, mark::call);
+  const std::uint64_t context = mix_register_addresses(mix_slots(mix(1, at), state.stack, mark::call), state);
   const std::uint64_t by_depth = mix(mix(context, spl.content()), state.cells[cell::sph].content());
-  std::uint64_t key = careful_ ? mix_code_addresses(by_depth, state) : by_depth;
+  std::uint64_t key = careful_ ? careful_key(by_depth, state) : by_depth;
   auto found = by_key_.find(key);
   if (found == by_key_.end() && careful_) {
-    if (!group_sizes_.contains(by_depth) && !admit(context, most_turns)) return false;
+    if (by_loop && !group_sizes_.contains(by_depth) && !admit(context, most_turns - 1)) return false;
     if (!admit(by_depth, most_turns)) {
       key = by_depth;
       found = by_key_.find(key);
     }
   } else if (found == by_key_.end() && !spl.is_entry_of(cell::spl) &&
-             !admit(mix(1, at), most_depths_at_first)) {
+             !admit(mix_register_addresses(mix(1, at), state), most_depths_at_first)) {
     return false;
   }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "rules/abi/flow_graph.hpp"
-#include "rules/abi/state.hpp"
+#include "rules/abi/unrolling.hpp"
 
 namespace avrasm::abi {
 
@@ -15,9 +15,10 @@ class Frontier {
  public:
   explicit Frontier(const FlowGraph& graph) : graph_(graph), joiner_(graph.target().convention.zero) {}
 
-  void start(bool careful);
-  /// False if too many stack depths meet there, in which case the state is dropped.
-  bool add(InstructionId at, const State& state);
+  void start(bool careful, Unrolling::Plan plan = {});
+  /// False if too many stack depths meet there, in which case the state is dropped. A careful walk counts
+  /// only those that come `by_loop`.
+  bool add(InstructionId at, const State& state, bool by_loop);
   /// Takes the changed state with the lowest address, so that forward paths meet before they go on.
   /// `nowhere` when there is none.
   InstructionId take(State& state);
@@ -31,12 +32,14 @@ class Frontier {
     bool queued = false;
   };
 
+  [[nodiscard]] std::uint64_t careful_key(std::uint64_t hash, const State& state) const;
   bool admit(std::uint64_t group, unsigned limit);
   void enqueue(std::uint32_t index);
 
   const FlowGraph& graph_;
   Joiner joiner_;
   bool careful_ = false;
+  Unrolling::Plan plan_;
   std::vector<Node> nodes_;  ///< Those from `used_` on are left from earlier walks, with their memory.
   std::uint32_t used_ = 0;
   std::unordered_map<std::uint64_t, std::uint32_t> by_key_;

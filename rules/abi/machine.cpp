@@ -31,8 +31,7 @@ void Machine::start(bool careful) {
   state_ = {entry_values()};
   const auto bytes = static_cast<int>(target_.return_bytes);
   for (int offset = bytes; offset > 0; --offset) {
-    state_.stack.set(offset,
-                     Value(Kind::return_byte, 0, cell::none, static_cast<unsigned>(bytes - offset)));
+    state_.stack.set(offset, Value(Kind::return_byte, 0, cell::none, static_cast<unsigned>(bytes - offset)));
   }
 }
 
@@ -144,12 +143,24 @@ Machine::Location Machine::follow_pointer(const avr::Instruction& instruction) {
   const Value high = get(pointer + 1);
   if (instruction.step == avr::Step::post_increment) add_to_pair(pointer, 1);
 
-  if (low.is_constant() && high.is_constant())
-    return {Location::Kind::data, (high.number << 8 | low.number) + instruction.k};
-  if (low.kind != Kind::entry || low.source != cell::spl) return {};
-  if (target_.narrow_stack) return {Location::Kind::stack, narrow_offset(low.number) + instruction.k};
-  if (high.kind != Kind::entry || high.source != cell::sph || (high.number & 0xffU) != low.number) return {};
-  return {Location::Kind::stack, static_cast<std::int16_t>(high.number) + instruction.k};
+  if (low.is_constant() && high.is_constant()) {
+    const int address = (high.number << 8 | low.number) + instruction.k;
+    if (Value& next = state_.cells[pointer];
+        instruction.step != avr::Step::none && target_.cell_at(address) < cell::c) {
+      const InstructionId origin = next.origin;
+      next = Value::register_address(next.number);
+      next.origin = origin;
+    }
+    return {Location::Kind::data, address};
+  }
+  if (low.kind != Kind::entry) return {};
+  const bool on_stack = low.source == cell::spl;
+  if (on_stack && target_.narrow_stack)
+    return {Location::Kind::stack, narrow_offset(low.number) + instruction.k};
+  if (!is_pair(low, high)) return {};
+  const int offset = static_cast<std::int16_t>(high.number) + instruction.k;
+  return on_stack ? Location{Location::Kind::stack, offset}
+                  : Location{Location::Kind::given, given_addresses * (low.source + 2) + offset};
 }
 
 Value Machine::load(Location location, Cell into) {
@@ -157,6 +168,9 @@ Value Machine::load(Location location, Cell into) {
   Value value;
   if (location.kind == Location::Kind::stack) {
     value = load_stack(location.address);
+  } else if (location.kind == Location::Kind::given) {
+    const Value* saved = state_.ram.find(location.address);
+    value = saved != nullptr ? *saved : Value::unknown(mark::outside);
   } else if (const Cell one = target_.cell_at(location.address); one != cell::none) {
     return get(one);
   } else if (!target_.is_storage(location.address)) {
@@ -182,6 +196,7 @@ Value Machine::load_stack(int offset) {
 void Machine::store(Location location, Value value) {
   if (careful_) state_.forget_tests(0, true);
   if (location.kind == Location::Kind::stack) return store_stack(location.address, value);
+  summary_.stores_through_pointer |= location.kind != Location::Kind::data;
   // A store through an unknown pointer is taken to miss registers and saved values.
   if (location.kind == Location::Kind::unknown) return use(value);
 
@@ -210,7 +225,7 @@ void Machine::store_stack(int offset, Value value) {
 }
 
 void Machine::store_ram(int address, Value value) {
-  summary_.stored.set(filter_bit(address));
+  if (address < given_addresses) summary_.stored.set(filter_bit(address));
   if (may_be_saved(value) && state_.ram.all().size() < most_stashes) {
     state_.ram.set(address, Value(value.kind, value.marks & ~mark::stale, value.source, value.number));
   } else {
@@ -222,11 +237,11 @@ void Machine::stash(const Value& value, Location location) {
   if (value.kind == Kind::status) return;
   if (value.has(mark::stale) || summary_.stashes.size() >= most_stashes) return use(value);
   if (value.holds() >= cell::count) return;
-  const bool on_stack = location.kind == Location::Kind::stack;
+  const bool local = location.kind != Location::Kind::data;
   const bool known = std::ranges::any_of(summary_.stashes, [&](const Stash& other) {
-    return other.source == value.source && other.address == location.address && other.on_stack == on_stack;
+    return other.source == value.source && other.address == location.address && other.local == local;
   });
-  if (!known) summary_.stashes.push_back({value.source, on_stack, false, location.address, here_});
+  if (!known) summary_.stashes.push_back({value.source, local, false, location.address, here_});
 }
 
 void Machine::unstash(const Value& value, Location location, Cell into) {
@@ -234,7 +249,7 @@ void Machine::unstash(const Value& value, Location location, Cell into) {
   if (source != into && source < cell::c) return;
   for (Stash& stash : summary_.stashes) {
     stash.restored |= stash.source == source && stash.address == location.address &&
-                      stash.on_stack == (location.kind == Location::Kind::stack);
+                      stash.local == (location.kind != Location::Kind::data);
   }
 }
 

@@ -56,9 +56,9 @@ class Machine {
   void call_unknown();
 
  private:
-  /// A data address, or a place on the stack.
+  /// A data address, a place on the stack, or a place relative to a pointer that the caller gave.
   struct Location {
-    enum class Kind : std::uint8_t { unknown, stack, data };
+    enum class Kind : std::uint8_t { unknown, stack, data, given };
     Kind kind = Kind::unknown;
     int address = 0;
   };

@@ -35,7 +35,7 @@ CodePointer Walker::pop_address() {
 }
 
 /// Tells a jump by `push; push; ret` from a forgotten `pop`.
-bool Walker::is_deliberate(const Op& op, const CodePointer& pointer, const Destination& destination) const {
+bool Walker::is_deliberate(const Op& op, const CodePointer& pointer, const Destination& destination) {
   if (pointer.low.kind == Kind::return_byte || pointer.high.kind == Kind::return_byte) return false;
   const InstructionId push = graph_.target().return_bytes == 3 ? pointer.page.origin : pointer.high.origin;
   const bool just_pushed = push != nowhere && graph_[push].next == at_ && op.flow == avr::Flow::ret &&
@@ -47,9 +47,14 @@ bool Walker::is_deliberate(const Op& op, const CodePointer& pointer, const Desti
   }
   if (pointer.low.has(mark::call) || pointer.high.has(mark::call)) return false;
   if (pointer.low.has(mark::label) && pointer.high.has(mark::label)) return true;
+  // A call by `ret` has its own return address underneath.
+  const Value* below =
+      state().stack.find(machine_.stack_pointer().top + static_cast<int>(graph_.target().return_bytes));
+  const bool calls = below != nullptr && below->is_constant() && below->marks == mark::label &&
+                     pointer.low.kind != Kind::entry;
   const Convention& convention = graph_.target().convention;
   const Cells owed = convention.call_saved | Cells::of(convention.zero);
-  return just_pushed && ((pointer.low.held() | pointer.high.held()) & owed).empty();
+  return (just_pushed || calls) && ((pointer.low.held() | pointer.high.held()) & owed).empty();
 }
 
 void Walker::return_from(const Op& op) {
@@ -60,8 +65,9 @@ void Walker::return_from(const Op& op) {
     at_ = nowhere;
     return;
   }
+  const Imbalance if_mistaken = misreturn(sp);
   const CodePointer pointer = pop_address();
-  const Destination destination = destination_of(graph_, pointer);
+  const Destination destination = destination_of(graph_, at_, pointer);
   if (destination.kind == Destination::Kind::caller &&
       (sp.top == 0 || summary().takes_return_address != nowhere)) {
     if (returning_for_ != nullptr) return exit(returning_for_->ret, returning_for_->reti, returning_for_);
@@ -71,7 +77,9 @@ void Walker::return_from(const Op& op) {
   const bool recomputed = summary().takes_return_address != nowhere && sp.top == 0 &&
                           pointer.low.kind == Kind::unknown && pointer.low.holds() == cell::none &&
                           pointer.high.kind == Kind::unknown;
-  if (!is_deliberate(op, pointer, destination) && !recomputed) return misreturn(sp, pointer);
+  if (!is_deliberate(op, pointer, destination) && !recomputed) {
+    return imbalance(if_mistaken.kind, if_mistaken.fault.cause, if_mistaken.bytes);
+  }
 
   machine_.use(pointer.low);
   machine_.use(pointer.high);
@@ -133,22 +141,30 @@ void Walker::exit(InstructionId ret, InstructionId reti, const Summary* callee) 
   at_ = nowhere;
 }
 
-void Walker::misreturn(const StackPointer& sp, const CodePointer& pointer) {
-  const InstructionId on_top = graph_.target().return_bytes == 3 ? pointer.page.origin : pointer.high.origin;
-  if (sp.top > 0) return imbalance(Imbalance::Kind::popped_over, summary().takes_return_address, sp.top);
-  if (sp.top == 0) return imbalance(Imbalance::Kind::overwritten, on_top, 0);
+/// What is wrong if a return at this point does not find a return address.
+Imbalance Walker::misreturn(const StackPointer& sp) {
+  if (sp.top > 0) return {{at_, summary().takes_return_address}, Imbalance::Kind::popped_over, sp.top};
+  const Value* top = state().stack.find(sp.top + 1);
+  const Fault fault{at_, top != nullptr ? top->origin : nowhere};
+  if (sp.top == 0) return {fault, Imbalance::Kind::overwritten};
 
-  // Inside a routine that is walked through, only the bytes above its own return address are left over.
-  int bytes = sp.kind == StackPointer::Kind::relative ? -sp.top : 0;
-  const bool pending_call = std::ranges::any_of(
-      state().stack.all(), [](const Slots::Slot& slot) { return slot.value.has(mark::call); });
-  if (pending_call || pointer.low.has(mark::call) || pointer.high.has(mark::call)) bytes = 0;
-  imbalance(Imbalance::Kind::left_over, on_top, bytes);
+  // Inside a callee that is walked through, it is that callee's return address which counts.
+  const auto& slots = state().stack.all();
+  const auto pending = std::find_if(slots.rbegin(), slots.rend(), [&](const Slots::Slot& slot) {
+    return slot.value.has(mark::call) && slot.value.origin != nowhere &&
+           graph_[slot.value.origin].is_call() && !graph_.calls_next(graph_[slot.value.origin]);
+  });
+  if (pending == slots.rend())
+    return {fault, Imbalance::Kind::left_over, sp.kind == StackPointer::Kind::relative ? -sp.top : 0};
+  const int excess =
+      pending->address + pending->value.source - sp.top - static_cast<int>(graph_.target().return_bytes);
+  if (excess < 0) return {{at_, callee_takes_address_}, Imbalance::Kind::popped_over, -excess};
+  return {fault, Imbalance::Kind::left_over, excess};
 }
 
 void Walker::imbalance(Imbalance::Kind kind, InstructionId cause, int bytes) {
   needs_care_ = true;
-  pops_too_much_ |= kind == Imbalance::Kind::popped_over;
+
   if (!own_imbalance_.fault) own_imbalance_ = {{at_, cause}, kind, bytes};
   at_ = nowhere;
 }

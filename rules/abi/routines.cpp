@@ -77,6 +77,13 @@ class RoutineFinder {
       add(id);
       summaries_.compute(id);
       guessed.insert(id);
+      // Dead code in the middle of another routine runs into that one's pops.
+      const Imbalance& imbalance = summaries_.find(id)->imbalance;
+      if (imbalance.fault && imbalance.kind == Imbalance::Kind::popped_over &&
+          summaries_.first_visitor(imbalance.fault.at) != id &&
+          imbalance.fault.cause == summaries_.find(id)->takes_return_address) {
+        routines_.erase(graph_[id].address);
+      }
     }
     for (const Edge& edge : summaries_.edges()) {
       if (!graph_[edge.from].is_call() && guessed.contains(edge.to)) routines_.erase(graph_[edge.to].address);

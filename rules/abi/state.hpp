@@ -65,6 +65,12 @@ struct Equality {
   friend bool operator==(const Equality&, const Equality&) = default;
 };
 
+/// What follows if two operands are equal.
+inline Equality equality_of(Cell first, const Value& a, Cell second, const Value& b) {
+  if (b.is_constant() && b.marks == 0) return {first, static_cast<std::uint8_t>(b.number)};
+  return a.is_constant() && a.marks == 0 ? Equality{second, static_cast<std::uint8_t>(a.number)} : Equality{};
+}
+
 /// A computation on values that may be unknown. Repeated on the same values, it gives the same flags.
 struct Test {
   std::uint64_t identity = 0;   ///< 0 for none.

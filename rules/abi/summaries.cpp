@@ -15,15 +15,18 @@ constexpr unsigned most_rounds = 12;
 
 Summaries::Summaries(const FlowGraph& graph, Effort effort)
     : graph_(graph),
+      effort_(effort),
       index_(graph.size(), absent),
-      visited_(graph.size()),
+      visitors_(graph.size(), nowhere),
       steps_per_walk_(effort == Effort::quick ? 150 : 2'000),
       reserve_(effort == Effort::quick ? 8'000 + graph.size() : 2'000'000 + std::int64_t{20} * graph.size()),
       largest_draw_(effort == Effort::quick ? 20'000 : 300'000) {}
 
 Summaries::~Summaries() = default;
 
-std::int64_t Summaries::allowance() const { return steps_per_walk_ + std::min(reserve_ / 4, largest_draw_); }
+std::int64_t Summaries::allowance(bool unrolled) const {
+  return steps_per_walk_ + (unrolled ? steps_per_walk_ : std::min(reserve_ / 4, largest_draw_));
+}
 
 void Summaries::charge(std::int64_t steps) {
   reserve_ -= std::clamp(steps - steps_per_walk_, std::int64_t{0}, reserve_);

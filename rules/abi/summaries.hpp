@@ -30,7 +30,11 @@ class Summaries {
   [[nodiscard]] const Summary* find(InstructionId entry) const {
     return index_[entry] == absent ? nullptr : &records_[index_[entry]].summary;
   }
-  [[nodiscard]] bool visited(InstructionId instruction) const { return visited_[instruction]; }
+  /// The routine whose walk was the first to get there, or `nowhere`.
+  [[nodiscard]] InstructionId first_visitor(InstructionId instruction) const {
+    return visitors_[instruction];
+  }
+  [[nodiscard]] bool visited(InstructionId instruction) const { return visitors_[instruction] != nowhere; }
   /// Where indirect jumps, indirect calls, and returns to pushed addresses lead.
   [[nodiscard]] const std::set<Edge>& edges() const { return edges_; }
 
@@ -43,14 +47,15 @@ class Summaries {
   /// The summary as far as it is known. The current walk is repeated if it changes.
   const Summary& consult(InstructionId entry);
   /// True for the first walk that gets there.
-  bool visit(InstructionId instruction) {
-    if (visited_[instruction]) return false;
-    visited_[instruction] = true;
+  bool visit(InstructionId instruction, InstructionId entry) {
+    if (visited(instruction)) return false;
+    visitors_[instruction] = entry;
     return true;
   }
   void add_edge(Edge edge) { edges_.insert(edge); }
   /// The steps that a walk may take, beyond those that it earns by reaching new instructions.
-  [[nodiscard]] std::int64_t allowance() const;
+  [[nodiscard]] std::int64_t allowance(bool unrolled) const;
+  [[nodiscard]] Effort effort() const { return effort_; }
   /// Charges the steps that a walk took beyond those that it earned.
   void charge(std::int64_t steps);
 
@@ -81,9 +86,10 @@ class Summaries {
   void release(std::size_t first_provisional, Progress progress, Doubt doubt);
 
   const FlowGraph& graph_;
+  Effort effort_;
   std::deque<Record> records_;
   std::vector<std::uint32_t> index_;
-  std::vector<bool> visited_;
+  std::vector<InstructionId> visitors_;
   std::set<Edge> edges_;
   std::vector<Frame> frames_;  ///< Those from `depth_` on are left from earlier walks, with their memory.
   std::size_t depth_ = 0;

@@ -54,7 +54,7 @@ struct Doubt {
 /// A store of an entry value to a known address. It is a save if the value comes back, and else a use.
 struct Stash {
   Cell source = 0;
-  bool on_stack = false;
+  bool local = false;  ///< The address means nothing to a caller.
   bool restored = false;
   int address = 0;
   InstructionId at = nowhere;
@@ -66,6 +66,9 @@ struct Edge {
   InstructionId to = nowhere;
   friend auto operator<=>(const Edge&, const Edge&) = default;
 };
+
+/// In `State::ram`, places relative to a pair's entry value lie above every address.
+constexpr int given_addresses = 1 << 20;
 
 /// A set of RAM addresses that may also hold some that were never added.
 using AddressFilter = std::bitset<2048>;
@@ -90,6 +93,7 @@ struct Summary {
   AddressFilter stored;
   std::uint64_t arguments_read = 0;  ///< A bit per byte above the return address.
   std::uint64_t arguments_written = 0;
+  bool stores_through_pointer = false;
   unsigned depth = 0;
   bool unbounded = false;
   bool calls_c = false;

@@ -1,5 +1,5 @@
-// The extent of jump tables. An index is rarely bounded in a way that can be proved, so a table is taken to
-// end where its author ended it: at the next label, or where the next thing begins.
+// The extent of jump tables. A table is taken to end where its author ended it: at the next label, or where
+// the next thing begins. It goes on past a label if the index is visibly larger.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +11,9 @@ namespace avrasm::abi {
 
 /// Where a jump to `base` plus an index can land: rows of `rjmp`, or of a few instructions each.
 /// Empty when no such table starts there.
-std::vector<Address> rows_at(const FlowGraph& graph, Address base);
+std::vector<Address> rows_at(const FlowGraph& graph, InstructionId jump, Address base);
 
 /// The code addresses in a table of words. Empty when no such table starts there.
-std::vector<Address> pointers_at(const FlowGraph& graph, std::uint32_t byte_address);
+std::vector<Address> pointers_at(const FlowGraph& graph, InstructionId jump, std::uint32_t byte_address);
 
 }  // namespace avrasm::abi

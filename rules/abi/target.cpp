@@ -33,6 +33,14 @@ bool is_storage_port(std::string_view name) {
   });
 }
 
+bool has_usual_gpiors(std::string_view device) {
+  constexpr std::array<std::string_view, 13> families = {"48",   "88",  "168",  "328",  "164", "324", "644",
+                                                         "1284", "640", "1280", "1281", "256", "32u"};
+  return device.starts_with("atmega") && std::ranges::any_of(families, [&](std::string_view family) {
+           return device.substr(6).starts_with(family);
+         });
+}
+
 void read_symbols(const eval::Run& run, Target& target) {
   for (const eval::Symbol& symbol : run.symbols) {
     if (symbol.kind != eval::SymbolKind::constant) continue;
@@ -79,7 +87,7 @@ Target target_of(const eval::Run& run) {
   const std::string name = to_lower(run.options.mcu.empty() ? device.name : run.options.mcu);
   const bool xmega = name.find("xmega") != std::string::npos;
   const bool flat_io =
-      xmega || device.reduced_core() || device.core == "V3X" || device.core.starts_with("V4");
+      xmega || device.reduced_core() || device.core.starts_with("V3X") || device.core.starts_with("V4");
 
   Target target;
   target.convention = convention(device.reduced_core());
@@ -105,6 +113,8 @@ Target target_of(const eval::Run& run) {
     target.ram_start = name.starts_with("attiny") ? 0x60 : guess_ram_start(run);
   }
   read_symbols(run, target);
+  if (!device.ram_bytes && has_usual_gpiors(name))
+    target.storage_ports |= (Cells::of(0x1e) | Cells::range(0x2a, 0x2b)).bits;
   return target;
 }
 

@@ -9,8 +9,7 @@ namespace {
 /// After `clr r1` on one path only, r1 is "0, or what it was": still 0 for a caller from C.
 std::optional<Value> entry_or_constant(const Value& a, const Value& b) {
   const bool plain_constant = b.is_constant() && b.marks == 0;
-  if (a.is_entry_of(a.source) && plain_constant)
-    return Value(Kind::entry_or_constant, 0, a.source, b.number);
+  if (a.is_entry_of(a.source) && plain_constant) return Value(Kind::entry_or_constant, 0, a.source, b.number);
   if (a.kind == Kind::entry_or_constant &&
       (b.is_entry_of(a.source) || (plain_constant && b.number == a.number)))
     return a;
@@ -39,6 +38,7 @@ Value Joiner::join(const Value& a, const Value& b) {
     return a.is_constant() && b.is_constant() ? Value::constant(a.number, (a.marks | b.marks) & mark::label)
                                               : Value::indexed(a.number);
   }
+  if (a.kind == Kind::entry && b.kind == Kind::entry && a.source == b.source) drifted_ |= a.held();
   if (const auto either = entry_or_constant(a, b)) return *either;
   if (const auto either = entry_or_constant(b, a)) return *either;
   return blur(a, b);

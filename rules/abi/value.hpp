@@ -22,7 +22,7 @@ enum class Kind : std::uint8_t {
   /// The entry value of `source`, after `number` was added to the even-odd pair that it belongs to.
   entry,
   entry_or_constant,  ///< The entry value of `source` on some paths and `number` on the others.
-  scrambled,          ///< The entry value of `source` after operation `number`, which undoes itself.
+  scrambled,          ///< The entry value of `source` after operation `number`, which can be undone.
   status,             ///< SREG or a copy of it.
   loaded,             ///< What RAM holds at `number`.
   indexed,            ///< Part of a code address plus an index. With an index of 0 it would be `number`.
@@ -47,7 +47,10 @@ struct Value {
 
   constexpr Value() : kind(Kind::unknown), marks(0) {}
   constexpr Value(Kind its_kind, unsigned its_marks, unsigned its_source, unsigned its_number)
-      : kind(its_kind), marks(its_marks & 0xfU), source(static_cast<Cell>(its_source)), number(static_cast<std::uint16_t>(its_number)) {}
+      : kind(its_kind),
+        marks(its_marks & 0xfU),
+        source(static_cast<Cell>(its_source)),
+        number(static_cast<std::uint16_t>(its_number)) {}
 
   static constexpr Value unknown(unsigned marks = 0) { return {Kind::unknown, marks, cell::none, 0}; }
   static constexpr Value constant(unsigned byte, unsigned marks = 0) {
@@ -75,6 +78,12 @@ struct Value {
   [[nodiscard]] constexpr unsigned stale_flags() const { return kind == Kind::status ? source : 0; }
   [[nodiscard]] constexpr std::uint32_t table_address() const {
     return std::uint32_t{source} << 16U | number;
+  }
+
+  /// The low byte of a pointer that steps through the register file. Each step is followed on its own.
+  static constexpr Value register_address(unsigned address) { return {Kind::constant, 0, address, address}; }
+  [[nodiscard]] constexpr bool is_register_address() const {
+    return is_constant() && marks == 0 && source != cell::none;
   }
 
   [[nodiscard]] constexpr bool has(std::uint8_t one_mark) const { return (marks & one_mark) != 0; }
@@ -113,6 +122,12 @@ struct Value {
 };
 static_assert(sizeof(Value) == 8);
 
+/// Whether two values are the halves of one pair's entry value plus one constant.
+constexpr bool is_pair(const Value& low, const Value& high) {
+  return low.kind == Kind::entry && high.kind == Kind::entry && low.source % 2 == 0 &&
+         high.source == low.source + 1 && (high.number & 0xffU) == low.number;
+}
+
 /// The flags that a contract covers, as bits of SREG.
 constexpr unsigned contract_flags = all_flags.flags();
 constexpr Value entry_status = Value::status(contract_flags, contract_flags, 0);
@@ -126,6 +141,8 @@ class Joiner {
   bool widen(Value& into, const Value& other) { return !into.same(other) && widen_different(into, other); }
   /// Entry values that a join could no longer follow. They must count as read.
   [[nodiscard]] Cells lost() const { return lost_; }
+  /// Entry values that met with different constants added, as a pointer does in a loop.
+  [[nodiscard]] Cells drifted() const { return drifted_; }
 
  private:
   bool widen_different(Value& into, const Value& other);
@@ -134,6 +151,7 @@ class Joiner {
 
   Cell zero_;
   Cells lost_;
+  Cells drifted_;
 };
 
 }  // namespace avrasm::abi

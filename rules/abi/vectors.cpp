@@ -12,8 +12,9 @@ constexpr Address largest_table = 0x100;
 constexpr Address boot_section_alignment = 0x80;
 constexpr std::size_t search_limit = 2000;
 
-/// Whether a return of one kind lies on a path from `start` that enters no call.
-bool reaches(const FlowGraph& graph, InstructionId start, Flow kind) {
+/// Whether such an instruction lies on a path from `start` that enters no call.
+template <typename Predicate>
+bool reaches(const FlowGraph& graph, InstructionId start, Predicate is_goal) {
   std::unordered_set<InstructionId> seen;
   std::vector<InstructionId> pending = {start};
   while (!pending.empty() && seen.size() < search_limit) {
@@ -21,12 +22,19 @@ bool reaches(const FlowGraph& graph, InstructionId start, Flow kind) {
     pending.pop_back();
     for (; id != nowhere && (!graph[id].targeted || seen.insert(id).second); id = graph[id].next) {
       const Op& op = graph[id];
-      if (op.flow == kind) return true;
+      if (is_goal(op)) return true;
       if (op.target != nowhere && !op.is_call()) pending.push_back(op.target);
       if (!op.falls_through()) break;
     }
   }
   return false;
+}
+
+bool is_ret(const Op& op) { return op.flow == Flow::ret; }
+bool is_reti(const Op& op) { return op.flow == Flow::reti; }
+/// A routine may also end in a jump through a pointer, or to C.
+bool jumps_away(const Op& op) {
+  return op.flow == Flow::indirect_jump || (op.flow == Flow::jump && op.target == nowhere);
 }
 
 class TableFinder {
@@ -70,9 +78,9 @@ class TableFinder {
     const Op& op = graph_[first];
     if (!op.exported && !op.labelled && op.flow == Flow::jump && (has_reti_ || enables_interrupts_))
       return true;
-    if (op.flow == Flow::jump && op.target == nowhere) return !op.exported;
+    if (op.flow == Flow::jump && op.target == nowhere) return !op.labelled;
     return sets_stack_pointer(first) ||
-           !(reaches(graph_, first, Flow::ret) || (op.labelled && leaves_program(first)));
+           !(reaches(graph_, first, is_ret) || (op.labelled && reaches(graph_, first, jumps_away)));
   }
 
   /// Start-up code loads SP from constants before it first calls or returns.
@@ -87,11 +95,6 @@ class TableFinder {
       if (instruction.mnemonic == avr::Mnemonic::ldi) constants |= Cells::of(instruction.d);
     }
     return false;
-  }
-
-  /// A routine may also end in a jump through a pointer, or to C.
-  [[nodiscard]] bool leaves_program(InstructionId first) const {
-    return graph_[first].exported || reaches(graph_, first, Flow::indirect_jump);
   }
 
   void consider(Address slot) {
@@ -120,7 +123,7 @@ class TableFinder {
     if (op.exported || op.called || !(placed || unbroken_)) return false;
     if (!table_.vectors.empty() && !placed && continues_handler(op)) return false;
     if (op.targeted && is_reset_code(id)) return false;
-    if (reaches(graph_, id, Flow::reti))
+    if (reaches(graph_, id, is_reti))
       return op.flow == Flow::reti || op.flow == Flow::jump || !op.targeted || placed;
     if (op.targeted) return false;
     // What ends in `ret` is a handler only where nothing else would be put.

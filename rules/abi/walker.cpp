@@ -11,6 +11,18 @@ using avr::Flow;
 constexpr std::int64_t cost_of_meeting = 6;
 constexpr std::int64_t earned_per_instruction = 24;
 
+/// Whether a short loop pops more than it pushes.
+bool loop_pops(const FlowGraph& graph, InstructionId first, InstructionId last) {
+  constexpr Address longest_loop = 40;
+  if (graph[last].address - graph[first].address > longest_loop) return false;
+  int pops = 0;
+  for (InstructionId id = first; id != nowhere && id != last; id = graph[id].next) {
+    if (graph[id].instruction.mnemonic == avr::Mnemonic::pop) ++pops;
+    if (graph[id].instruction.mnemonic == avr::Mnemonic::push) --pops;
+  }
+  return pops > 0;
+}
+
 }  // namespace
 
 void Walker::start(InstructionId entry, std::int64_t earned) {
@@ -19,15 +31,18 @@ void Walker::start(InstructionId entry, std::int64_t earned) {
   begin(false);
 }
 
-void Walker::begin(bool careful) {
+void Walker::begin(bool careful, Unrolling::Plan plan) {
   careful_ = careful;
-  needs_care_ = just_arrived_ = pops_too_much_ = false;
+  needs_care_ = just_arrived_ = pops_in_loop_ = false;
   own_imbalance_ = {};
-  cut_at_ = nowhere;
+  first_cut_at_ = careful ? cut_at_ : nowhere;
+  cut_at_ = callee_takes_address_ = nowhere;
   steps_ = 0;
-  allowance_ = summaries_.allowance();
+  allowance_ = summaries_.allowance(before_unrolling_ != nullptr);
   machine_.start(careful);
-  frontier_.start(careful);
+  frontier_.start(careful, plan);
+  unrolling_.start();
+  if (plan.zero_on_entry) state().cells[graph_.target().convention.zero] = Value::constant(0);
   at_ = entry_;
 }
 
@@ -36,11 +51,22 @@ InstructionId Walker::resume() {
     needed_ = nowhere;
     walk();
     if (needed_ != nowhere) return needed_;
+    if (before_unrolling_) break;
     summaries_.charge(steps_ - earned_);
-    if (careful_ || !needs_care_) break;
-    begin(true);
+    if (!careful_ && needs_care_) {
+      begin(true);
+      continue;
+    }
+    conclude();
+    const std::optional<Unrolling::Plan> plan = unrolling_.plan(summary(), frontier_.joiner().drifted());
+    if (!plan) return nowhere;
+    before_unrolling_ = std::make_unique<Summary>(std::move(summary()));
+    begin(true, *plan);
   }
   conclude();
+  unrolling_.correct(*before_unrolling_, summary());
+  summary() = std::move(*before_unrolling_);
+  before_unrolling_.reset();
   return nowhere;
 }
 
@@ -64,9 +90,12 @@ void Walker::walk() {
 }
 
 bool Walker::may_step() {
-  if (summaries_.visit(at_)) earned_ += earned_per_instruction;
+  if (summaries_.visit(at_, entry_)) earned_ += earned_per_instruction;
   if (++steps_ <= earned_ + allowance_) return true;
-  if (!summary().doubt) summary().doubt = {entry_, Doubt::Kind::too_many_paths};
+  if (!summary().doubt) {
+    summary().doubt = first_cut_at_ != nowhere ? Doubt{first_cut_at_, Doubt::Kind::counted_stack}
+                                               : Doubt{entry_, Doubt::Kind::too_many_paths};
+  }
   return false;
 }
 
@@ -80,7 +109,7 @@ void Walker::conclude() {
   if (cut_at_ != nowhere) {
     result.unbounded = true;
     // One loop pushes and another pops, and nothing that was followed ties their counts together.
-    if (pops_too_much_ && result.returns()) {
+    if (pops_in_loop_ && own_imbalance_.fault && result.returns()) {
       own_imbalance_ = {};
       result.doubt = {cut_at_, Doubt::Kind::counted_stack};
     } else if (!own_imbalance_.fault && !result.returns() && !result.doubt) {
@@ -95,7 +124,10 @@ void Walker::step(const Op& op) {
                           op.instruction.mnemonic == avr::Mnemonic::pop;
   if (uses_stack && !stack_is_whole()) return;
   switch (op.flow) {
-    case Flow::next: machine_.execute(op); return go_next();
+    case Flow::next:
+      unrolling_.note_instruction(at_, op);
+      machine_.execute(op);
+      return go_next();
     case Flow::skip:
     case Flow::branch: return fork(op);
     case Flow::jump: return go(op.target, op.instruction.k);
@@ -114,15 +146,18 @@ void Walker::go(InstructionId to, Address address) {
     at_ = to;
     return;
   }
-  // A loop that waits for a handler reads RAM anew on each turn.
-  if (careful_ && op.address <= graph_[at_].address) state().forget_tests(0, true);
+  if (careful_ && op.address <= graph_[at_].address) {
+    // A loop that waits for a handler reads RAM anew on each turn.
+    state().forget_tests(0, true);
+    pops_in_loop_ = pops_in_loop_ || loop_pops(graph_, to, at_);
+  }
   queue(to, state());
   at_ = nowhere;
 }
 
 void Walker::queue(InstructionId to, const State& state) {
   steps_ += cost_of_meeting + static_cast<std::int64_t>(state.stack.all().size() / 8);
-  if (frontier_.add(to, state)) return;
+  if (frontier_.add(to, state, graph_[to].address <= graph_[at_].address)) return;
   needs_care_ = true;
   if (cut_at_ == nowhere) cut_at_ = at_;
 }
@@ -135,6 +170,7 @@ void Walker::fork(const Op& op) {
     return *taken ? go(op.target, target) : go_next();
 
   const InstructionId here = at_;
+  if (summaries_.effort() == Effort::full) unrolling_.note_test(here, op);
   other_path_ = state();
   machine_.assume(state(), op, true);
   go(op.target, target);
@@ -217,10 +253,11 @@ void Walker::call(InstructionId callee, Address address) {
       at_ = nowhere;
       return;
     }
+    callee_takes_address_ = other.takes_return_address;
   }
   for (unsigned index = 0; index < pushed; ++index) {
     machine_.push(Value(Kind::constant, mark::label | mark::call, index,
-                              static_cast<unsigned>(op.end()) >> (8 * index) & 0xffU));
+                        static_cast<unsigned>(op.end()) >> (8 * index) & 0xffU));
   }
   queue(callee, state());
   at_ = nowhere;
@@ -235,7 +272,7 @@ void Walker::jump_through(const Op& op) {
   machine_.use(pointer.high);
 
   const bool calling = op.is_call();
-  const Destination destination = destination_of(graph_, pointer);
+  const Destination destination = destination_of(graph_, at_, pointer);
   if (destination.kind == Destination::Kind::code) return jump_to_any(destination.addresses, calling);
   if (destination.kind == Destination::Kind::outside) return jump_outside(pointer, calling);
   if (destination.kind == Destination::Kind::caller && !calling) return exit(at_, nowhere, nullptr);
@@ -281,6 +318,9 @@ void Walker::jump_outside(const CodePointer& pointer, bool calling) {
 void Walker::doubt(Doubt::Kind kind) {
   needs_care_ = true;
   if (!summary().doubt) summary().doubt = {at_, kind};
+  // The caller may have saved the stack pointer that is put back here.
+  if (kind == Doubt::Kind::unknown_stack && summary().takes_return_address == nowhere)
+    summary().takes_return_address = at_;
 }
 
 }  // namespace avrasm::abi

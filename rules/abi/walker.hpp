@@ -7,7 +7,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <span>
 
 #include "rules/abi/destination.hpp"
@@ -20,7 +20,7 @@ namespace avrasm::abi {
 class Walker {
  public:
   Walker(const FlowGraph& graph, Summaries& summaries)
-      : graph_(graph), summaries_(summaries), machine_(graph), frontier_(graph) {}
+      : graph_(graph), summaries_(summaries), machine_(graph), frontier_(graph), unrolling_(graph) {}
 
   /// `earned` is what earlier walks of the same routine earned.
   void start(InstructionId entry, std::int64_t earned);
@@ -33,7 +33,7 @@ class Walker {
   Summary& summary() { return machine_.summary(); }
 
  private:
-  void begin(bool careful);
+  void begin(bool careful, Unrolling::Plan plan = {});
   void walk();
   void conclude();
   bool may_step();
@@ -59,10 +59,9 @@ class Walker {
   void apply(InstructionId callee, unsigned pushed);
   bool stack_is_whole();
   CodePointer pop_address();
-  [[nodiscard]] bool is_deliberate(const Op& op, const CodePointer& pointer,
-                                   const Destination& destination) const;
+  bool is_deliberate(const Op& op, const CodePointer& pointer, const Destination& destination);
   void exit(InstructionId ret, InstructionId reti, const Summary* callee);
-  void misreturn(const StackPointer& sp, const CodePointer& pointer);
+  [[nodiscard]] Imbalance misreturn(const StackPointer& sp);
   void imbalance(Imbalance::Kind kind, InstructionId cause, int bytes);
   void doubt(Doubt::Kind kind);
 
@@ -72,6 +71,8 @@ class Walker {
   Summaries& summaries_;
   Machine machine_;
   Frontier frontier_;
+  Unrolling unrolling_;
+  std::unique_ptr<Summary> before_unrolling_;
   State other_path_;
   InstructionId entry_ = nowhere;
   InstructionId at_ = nowhere;
@@ -84,7 +85,9 @@ class Walker {
   std::int64_t allowance_ = 0;
   std::int64_t earned_ = 0;
   Imbalance own_imbalance_;
-  bool pops_too_much_ = false;
+  bool pops_in_loop_ = false;
+  InstructionId callee_takes_address_ = nowhere;  ///< In the last callee that was walked through.
+  InstructionId first_cut_at_ = nowhere;
   InstructionId cut_at_ = nowhere;  ///< Where a loop was left that still changed the depth of the stack.
 };
 

@@ -3,6 +3,7 @@
 .dseg
 .org 0x100
 mode:   .byte 1
+mark:   .byte 2
 .cseg
 same_bit:
         sbrc r22, 3
@@ -98,3 +99,35 @@ restore:
         pop r30
         pop r2
         ijmp
+unwinds:
+        push r16
+        in r16, 0x3d
+        sts mark, r16
+        in r16, 0x3e
+        sts mark+1, r16
+        rcall deeper
+unwound:
+        pop r16
+        ret
+deeper: push r24
+        sbrc r24, 0
+        rcall abort
+        pop r24
+        ret
+abort:  lds r16, mark
+        out 0x3d, r16
+        lds r16, mark+1
+        out 0x3e, r16
+        rjmp unwound
+calls_by_return:
+        ldi r30, low(back)
+        ldi r31, high(back)
+        push r30
+        push r31
+        lds r30, mark
+        lds r31, mark+1
+        push r30
+        push r31
+        clr r24
+        ret
+back:   ret

@@ -95,3 +95,28 @@ slide:  nop
 loses_r3:
         clr r3
 done:   ret
+
+past_label:             ; expect: call-saved-clobbered r3
+        andi r24, 3
+        ldi r30, low(2*clean)
+        ldi r31, high(2*clean)
+        lsl r24
+        add r30, r24
+        adc r31, r1
+        lpm r0, Z+
+        lpm r31, Z
+        mov r30, r0
+        ijmp
+
+last_row_is_code:       ; expect: call-saved-clobbered r5
+        cpi r24, 3
+        brsh done
+        ldi r30, low(short)
+        ldi r31, high(short)
+        add r30, r24
+        adc r31, r1
+        ijmp
+short:  rjmp done
+        rjmp done
+third:  clr r5
+        ret

@@ -1,6 +1,7 @@
 ; What cannot be decided is never passed.
 .device ATmega328P
-computed:               ; expect: cannot-tell
+; It is called, so it is judged as part of its caller.
+computed:
         mul r24, r22
         movw r30, r0
         clr r1

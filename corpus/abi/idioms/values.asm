@@ -65,3 +65,36 @@ odd:                    ; expect: call-saved-clobbered r9
         rcall even
         inc r9
         ret
+in_callers_buffer:
+        movw r30, r24
+        st Z+, r10
+        st Z+, r11
+        movw r10, r22
+        ld r11, -Z
+        ld r10, -Z
+        ret
+crossed_in_buffer:      ; expect: call-saved-clobbered r10 r11
+        movw r30, r24
+        st Z+, r10
+        st Z+, r11
+        ld r10, -Z
+        ld r11, -Z
+        ret
+adds_and_subtracts:
+        add r12, r24
+        out 0x05, r12
+        sub r12, r24
+        ret
+exchanges_twice:
+        rcall exchange_by_eor
+exchange_by_eor:        ; expect: call-saved-clobbered r13
+        eor r13, r24
+        eor r24, r13
+        eor r13, r24
+        ret
+clears_if_needed:
+        mul r24, r22
+        ldi r20, 0
+        cpse r20, r1
+        and r1, r20
+        ret

@@ -1,6 +1,6 @@
 ; XMEGA: ports start at data address 0, there are more RAMP registers, and this part pushes 3 bytes.
-.device ATxmega128A1
-#pragma AVRPART CORE CORE_VERSION V3X
+.device ATxmega128A1U
+#pragma AVRPART CORE CORE_VERSION V3XJ
 #pragma AVRPART MEMORY PROG_FLASH 0x22000
 #pragma AVRPART MEMORY INT_SRAM SIZE 0x2000
 #pragma AVRPART MEMORY INT_SRAM START_ADDR 0x2000

@@ -1,0 +1,165 @@
+// `lint`, `explain` and the annotations of `translate`, as users run them.
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "grammar/source/sources.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace avrasm::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr std::string_view dsp = R"(.device ATmega328P
+.def gain = r16
+.macro mul8
+    mul @0, @1
+.endm
+scale8:
+    rcall product
+    mov r24, r1
+    ret
+product:
+    ldi gain, 3
+    mul8 r24, gain
+    ret
+)";
+
+class Lint : public testing::Test {
+ protected:
+  ToolResult lint(std::string_view source, std::vector<std::string> options = {}) {
+    box_.write("dsp.asm", source);
+    options.insert(options.begin(), {"lint", "dsp.asm"});
+    return box_.avrasm2gas(options);
+  }
+
+  Sandbox box_;
+};
+
+TEST_F(Lint, ShowsTheFaultThroughMacrosAndCallees) {
+  const ToolResult result = lint(dsp, {"--export", "uint8_t scale8(uint8_t n)"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, testing::StartsWith(
+                              R"(dsp.asm:9:5: warning: 'scale8' may return to C with r1 not zero [r1-not-zero]
+    9 |     ret
+      |     ^~~
+dsp.asm:4:5: note: r1 is written here
+    4 |     mul @0, @1
+      |     ^~~~~~~~~~
+dsp.asm:12:5: note: in expansion of macro 'mul8'
+)"));
+  EXPECT_THAT(result.err, HasSubstr("dsp.asm:7:5: note: by way of 'product', which is called here"));
+  EXPECT_THAT(result.err, HasSubstr("help: add 'clr r1' after the last use of r1\n"));
+  EXPECT_THAT(result.err, HasSubstr("call-saved r16 (gain) changed"));
+  EXPECT_THAT(
+      result.err,
+      testing::EndsWith("2 findings in 1 of 1 routine\n      1 r1-not-zero\n      1 call-saved-clobbered\n"));
+}
+
+TEST_F(Lint, ACleanProgramSucceeds) {
+  const ToolResult result = lint("add10: subi r24, -10\n ret\n");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.err, "no findings in 1 routine\n");
+}
+
+TEST_F(Lint, BadInputIsNamed) {
+  EXPECT_THAT(lint(dsp, {"--export", "scale9"}).err, HasSubstr("does not define 'scale9'"));
+  EXPECT_EQ(lint(dsp, {"--disable", "r1-zero"}).status, 2);
+  EXPECT_EQ(lint(dsp, {"--baseline", "dsp.asm"}).status, 2);
+  const ToolResult broken = lint("ldi r1, 1\n", {"--format", "json"});
+  EXPECT_EQ(broken.status, 1);
+  EXPECT_EQ(broken.out, "");
+}
+
+TEST_F(Lint, RulesGoOffAndOnInOrder) {
+  const ToolResult result = lint(dsp, {"--disable", "all", "--enable", "r1-not-zero"});
+  EXPECT_THAT(result.err, HasSubstr("[r1-not-zero]"));
+  EXPECT_THAT(result.err, Not(HasSubstr("call-saved")));
+}
+
+TEST_F(Lint, AReservedRegisterIsNotOwed) {
+  EXPECT_EQ(lint(dsp, {"--disable", "r1-not-zero", "--reserve", "gain"}).status, 0);
+}
+
+TEST_F(Lint, ACommentAllowsOneRuleAtOnePlace) {
+  const ToolResult result = lint(
+      "; avrasm2gas: allow r1-not-zero, cannot-tell because the caller clears it\r\n"
+      "; Multiplies.\r\n"
+      "first:  mul r24, r22\r\n ret\r\n"
+      "second: mul r24, r22\r\n"
+      " clr r2 ; avrasm2gas: allow call-saved-clobbered\r\n"
+      " clr r3 // avrasm2gas: allow call-saved\r\n ret\r\n");
+  EXPECT_THAT(result.err, Not(HasSubstr("'first'")));
+  EXPECT_THAT(result.err, HasSubstr("'second' may return to C with r1 not zero"));
+  EXPECT_THAT(result.err, HasSubstr("'second' may return to C with call-saved r3 changed"));
+  EXPECT_THAT(result.err, HasSubstr("dsp.asm:7:30: warning: 'call-saved' is not a rule"));
+  EXPECT_THAT(result.err, HasSubstr("1 allowed by comments"));
+}
+
+TEST_F(Lint, ABaselineSurvivesMovedLinesAndFailsOnNewRegisters) {
+  ASSERT_EQ(lint(dsp, {"--write-baseline", "known.json"}).status, 0);
+  EXPECT_EQ(lint("\n\nnew: ret\n" + std::string(dsp), {"--baseline", "known.json"}).status, 0);
+
+  std::string worse(dsp);
+  worse.insert(worse.find("    mov r24"), "    clr r5\n");
+  const ToolResult result = lint(worse, {"--baseline", "known.json"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("'scale8' may return to C with call-saved r5 changed"));
+  EXPECT_THAT(result.err, HasSubstr("1 finding in 1 of 2 routines; 3 in the baseline"));
+}
+
+TEST_F(Lint, OpensAVersionOneBaseline) {
+  box_.write("known.json",
+             "\xEF\xBB\xBF{\"avrasm2gas-baseline\": 1, \"findings\": [\r\n"
+             R"({"routine":"Scale8","rule":"r1-not-zero","registers":["r1"]},
+                              {"routine":"scale8","rule":"call-saved-clobbered","registers":["r16"]}]})");
+  EXPECT_EQ(lint(dsp, {"--export", "scale8", "--baseline", "known.json"}).status, 0);
+}
+
+TEST_F(Lint, ABaselineReplacesNoOtherFile) {
+  box_.write("notes.txt", "mine");
+  EXPECT_EQ(lint(dsp, {"--write-baseline", "notes.txt"}).status, 2);
+  EXPECT_EQ(box_.read("notes.txt"), "mine");
+}
+
+TEST_F(Lint, SummarisesRoutines) {
+  const ToolResult result = lint(dsp, {"--summary"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(
+      result.out,
+      HasSubstr(
+          "product\n  reads     r24\n  returns   r1\n  clobbers  r0, r1, r16, SREG\n  stack     0 bytes\n"));
+  const auto json = nlohmann::json::parse(lint(dsp, {"--summary", "--format", "json"}).out);
+  EXPECT_EQ(json["routines"][0]["name"], "scale8");
+  EXPECT_EQ(json["routines"][0]["stack"], 2);
+}
+
+TEST_F(Lint, SarifNamesItsRulesAndEscapesPaths) {
+  box_.write("my code/a#1.asm", dsp);
+  const ToolResult result = box_.avrasm2gas({"lint", "my code/a#1.asm", "--format", "sarif"});
+  const auto sarif = nlohmann::json::parse(result.out);
+  EXPECT_EQ(sarif["version"], "2.1.0");
+  const auto& run = sarif["runs"][0];
+  EXPECT_EQ(run["tool"]["driver"]["rules"][0]["id"], run["results"][0]["ruleId"]);
+  const auto& place = run["results"][0]["locations"][0]["physicalLocation"];
+  EXPECT_EQ(place["artifactLocation"]["uri"], "my%20code/a%231.asm");
+  EXPECT_EQ(place["region"]["startLine"], 9);
+}
+
+TEST(Explain, DescribesOneRuleOrListsAll) {
+  const Sandbox box;
+  EXPECT_THAT(box.avrasm2gas({"explain", "r1-not-zero"}).out, HasSubstr("    clr r1"));
+  EXPECT_THAT(box.avrasm2gas({"explain"}).out, HasSubstr("  cannot-tell "));
+  EXPECT_EQ(box.avrasm2gas({"explain", "r2-not-zero"}).status, 2);
+}
+
+TEST(Explain, TheRulesPageIsUpToDate) {
+  EXPECT_TRUE(Sandbox().avrasm2gas({"explain", "--markdown"}).out ==
+              read_file(repository_path("docs/rules.md")))
+      << "run: avrasm2gas explain --markdown > docs/rules.md";
+}
+
+}  // namespace
+}  // namespace avrasm::test
