@@ -38,12 +38,9 @@ class Allowances {
   Allowances(const eval::Run& run, const Sources& sources, Diagnostics& diagnostics) : run_(run) {
     for (const FileId file : run.files) {
       const Span text = sources[file].text;
-      // Of the marker's characters, `v` is the rarest in assembly, and so the fastest to search for.
-      for (std::size_t at = text.find(marker.substr(1), 1); at != Span::npos;
-           at = text.find(marker.substr(1), at + 1)) {
-        if (text[at - 1] != marker.front()) continue;
+      for (std::size_t at = text.find(marker); at != Span::npos; at = text.find(marker, at + 1)) {
         const Span line = line_around(text, at);
-        const Span rest = trim(join(text.substr(at - 1 + marker.size(), 0), line));
+        const Span rest = trim(join(text.substr(at + marker.size(), 0), line));
         if (rest.starts_with(verb)) read_rules(rest.substr(verb.size()), line_meant(text, line), diagnostics);
       }
     }

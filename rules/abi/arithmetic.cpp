@@ -165,15 +165,13 @@ Value Machine::combine(const Op& op, const Value& a, const Value& b) {
 /// Computes as if every unknown operand were 0, which leaves the address of the table.
 Value Machine::add_index(const Op& op, const Value& a, const Value& b, const Carry& carry) {
   const Mnemonic mnemonic = op.instruction.mnemonic;
-  const auto is_blurred_label = [](const Value& value) {
-    return value.kind == Kind::unknown && value.has(mark::label);
-  };
+
   const bool has_base =
       (a.is_numbered() && a.has(mark::label)) || (b.is_numbered() && b.has(mark::label)) ||
       (takes_carry(mnemonic) && carry.kind == Carry::Kind::of_index && a.kind != Kind::table_byte);
   const bool moves_address = adds(mnemonic) || subtracts(mnemonic) ||
                              is<Mnemonic::lsr, Mnemonic::ror, Mnemonic::or_, Mnemonic::ori>(mnemonic);
-  if (is_blurred_label(a) || is_blurred_label(b)) return Value::unknown(mark::label);
+  if (a.is_lost_address() || b.is_lost_address()) return Value::unknown(mark::label);
   if (!has_base || !moves_address) return Value::unknown();
 
   const bool carry_in = carry.kind == Carry::Kind::of_index && carry.amount != 0;

@@ -20,6 +20,9 @@ const eval::Symbol* last_at(const std::vector<const eval::Symbol*>& labels, Addr
   return after != labels.begin() && after[-1]->value == address ? after[-1] : nullptr;
 }
 
+/// Flash may be mostly empty, so it is indexed in pages.
+std::size_t page_of(Address address) { return static_cast<std::uint32_t>(address) / 8; }
+
 Op op_of(const eval::PlacedInstruction& placed) {
   Op op;
   op.instruction = avr::canonical(placed.instruction);
@@ -66,11 +69,13 @@ void FlowGraph::place_instructions() {
   order_.resize(ops_.size());
   std::iota(order_.begin(), order_.end(), InstructionId{0});
   sort_by(order_, [&](InstructionId id) { return ops_[id].address; });
-  addresses_.reserve(ops_.size());
+
   Op* previous = nullptr;
+  std::uint32_t position = 0;
   for (const InstructionId id : order_) {
     Op& op = ops_[id];
-    addresses_.push_back(op.address);
+    if (page_of(op.address) >= page_starts_.size()) page_starts_.resize(page_of(op.address) + 1, position);
+    ++position;
     if (previous != nullptr && previous->end() == op.address) {
       previous->next = id;
       op.fallen_into = previous->falls_through();
@@ -135,9 +140,12 @@ void FlowGraph::take_address(Address address) {
 }
 
 InstructionId FlowGraph::at(Address address) const {
-  const auto found = std::lower_bound(addresses_.begin(), addresses_.end(), address);
-  if (found == addresses_.end() || *found != address) return nowhere;
-  return order_[static_cast<std::size_t>(found - addresses_.begin())];
+  if (page_of(address) >= page_starts_.size()) return nowhere;
+  for (std::size_t position = page_starts_[page_of(address)]; position < order_.size(); ++position) {
+    const InstructionId id = order_[position];
+    if (ops_[id].address >= address) return ops_[id].address == address ? id : nowhere;
+  }
+  return nowhere;
 }
 
 InstructionId FlowGraph::before(InstructionId id) const {

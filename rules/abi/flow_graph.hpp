@@ -90,7 +90,7 @@ class FlowGraph {
   Boundary boundary_;
   std::vector<Op> ops_;
   std::vector<InstructionId> order_;
-  std::vector<Address> addresses_;  ///< Of `order_`.
+  std::vector<std::uint32_t> page_starts_;  ///< For each few words of flash, where they begin in `order_`.
   std::vector<const eval::Symbol*> labels_;
   std::vector<const eval::Symbol*> local_labels_;
   std::vector<const eval::PlacedData*> data_;

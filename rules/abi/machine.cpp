@@ -26,6 +26,7 @@ std::uint64_t argument_bit(int index) { return index < 64 ? std::uint64_t{1} << 
 
 void Machine::start(bool careful) {
   careful_ = careful;
+  lost_flash_pointer_ = false;
   fixed_stack_start_.reset();
   summary_ = {};
   state_ = {entry_values()};
@@ -327,6 +328,8 @@ void Machine::load_flash(const avr::Instruction& instruction) {
   const bool extended = instruction.mnemonic == Mnemonic::elpm;
   const Value page = extended ? get(cell::rampz) : Value::constant(0);
   for (const Value& part : {low, high, page}) use(part);
+
+  lost_flash_pointer_ |= low.is_lost_address() || high.is_lost_address();
 
   Value value = Value::unknown();
   // A table that is aligned to 256 bytes is indexed by the whole of ZL.

@@ -30,12 +30,19 @@ class Machine {
   void move_to(InstructionId instruction) { here_ = instruction; }
   State& state() { return state_; }
   Summary& summary() { return summary_; }
+  /// Flash was read through a pointer that had different values on paths that were joined.
+  [[nodiscard]] bool lost_flash_pointer() const { return lost_flash_pointer_; }
 
   /// Runs an instruction that passes control to the next.
   void execute(const Op& op);
 
   /// Whether a branch or skip is taken, if that is known.
   std::optional<bool> decide(const Op& op);
+  /// False if `assume` would add nothing.
+  [[nodiscard]] bool learns_from(const Op& op) const {
+    return careful_ || op.instruction.mnemonic == avr::Mnemonic::cpse ||
+           (op.flags_read == avr::flag::z && state_.equality.reg != cell::none);
+  }
   /// Adds to a state what follows from the outcome of an undecided branch or skip.
   void assume(State& state, const Op& op, bool taken) const;
 
@@ -112,6 +119,7 @@ class Machine {
   Summary summary_;
   InstructionId here_ = nowhere;
   bool careful_ = false;
+  bool lost_flash_pointer_ = false;
   std::optional<int> fixed_stack_start_;
 };
 

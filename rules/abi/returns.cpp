@@ -85,8 +85,7 @@ void Walker::return_from(const Op& op) {
   machine_.use(pointer.high);
   if (destination.kind == Destination::Kind::code) return jump_to_any(destination.addresses, false);
   if (destination.kind == Destination::Kind::outside && op.is_return()) return jump_outside(pointer, false);
-  summary().jumps_blindly = true;
-  doubt(Doubt::Kind::unknown_target);
+  doubt_target(pointer);
   at_ = nowhere;
 }
 

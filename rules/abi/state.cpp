@@ -63,7 +63,12 @@ bool Slots::widen(const Slots& other, Joiner& joiner) {
 
 bool State::widen(const State& other, Joiner& joiner) {
   bool changed = false;
-  for (Cell one = 0; one < cell::with_values; ++one) changed |= joiner.widen(cells[one], other.cells[one]);
+  // Most registers are the same on both paths, and comparing four at a time is faster.
+  constexpr Cell group = 4;
+  for (Cell first = 0; first < cell::with_values; first += group) {
+    if (std::memcmp(&cells[first], &other.cells[first], group * sizeof(Value)) == 0) continue;
+    for (Cell one = first; one < first + group; ++one) changed |= joiner.widen(cells[one], other.cells[one]);
+  }
   changed |= stack.widen(other.stack, joiner);
   changed |= ram.widen(other.ram, joiner);
 

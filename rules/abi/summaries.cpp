@@ -24,9 +24,7 @@ Summaries::Summaries(const FlowGraph& graph, Effort effort)
 
 Summaries::~Summaries() = default;
 
-std::int64_t Summaries::allowance(bool unrolled) const {
-  return steps_per_walk_ + (unrolled ? steps_per_walk_ : std::min(reserve_ / 4, largest_draw_));
-}
+std::int64_t Summaries::allowance() const { return steps_per_walk_ + std::min(reserve_ / 4, largest_draw_); }
 
 void Summaries::charge(std::int64_t steps) {
   reserve_ -= std::clamp(steps - steps_per_walk_, std::int64_t{0}, reserve_);

@@ -54,7 +54,9 @@ class Summaries {
   }
   void add_edge(Edge edge) { edges_.insert(edge); }
   /// The steps that a walk may take, beyond those that it earns by reaching new instructions.
-  [[nodiscard]] std::int64_t allowance(bool unrolled) const;
+  [[nodiscard]] std::int64_t allowance() const;
+  /// All the steps that an unrolled walk may take.
+  [[nodiscard]] std::int64_t unrolling_allowance() const { return 4 * steps_per_walk_; }
   [[nodiscard]] Effort effort() const { return effort_; }
   /// Charges the steps that a walk took beyond those that it earned.
   void charge(std::int64_t steps);

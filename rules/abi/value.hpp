@@ -98,6 +98,8 @@ struct Value {
     return number == 0 &&
            (is_constant() || (source == zero && (kind == Kind::entry || kind == Kind::entry_or_constant)));
   }
+  /// One of several code addresses. A careful walk keeps them apart.
+  [[nodiscard]] constexpr bool is_lost_address() const { return kind == Kind::unknown && has(mark::label); }
   [[nodiscard]] constexpr bool from_outside() const {
     return kind == Kind::entry || kind == Kind::loaded || kind == Kind::entry_or_constant ||
            has(mark::outside);

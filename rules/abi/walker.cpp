@@ -1,6 +1,7 @@
 #include "rules/abi/walker.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace avrasm::abi {
 namespace {
@@ -35,10 +36,11 @@ void Walker::begin(bool careful, Unrolling::Plan plan) {
   careful_ = careful;
   needs_care_ = just_arrived_ = pops_in_loop_ = false;
   own_imbalance_ = {};
+  callees_.clear();
   first_cut_at_ = careful ? cut_at_ : nowhere;
   cut_at_ = callee_takes_address_ = nowhere;
   steps_ = 0;
-  allowance_ = summaries_.allowance(before_unrolling_ != nullptr);
+  allowance_ = before_unrolling_ ? summaries_.unrolling_allowance() - earned_ : summaries_.allowance();
   machine_.start(careful);
   frontier_.start(careful, plan);
   unrolling_.start();
@@ -59,7 +61,7 @@ InstructionId Walker::resume() {
     }
     conclude();
     const std::optional<Unrolling::Plan> plan = unrolling_.plan(summary(), frontier_.joiner().drifted());
-    if (!plan) return nowhere;
+    if (!plan || 2 * steps_ > summaries_.unrolling_allowance()) return nowhere;
     before_unrolling_ = std::make_unique<Summary>(std::move(summary()));
     begin(true, *plan);
   }
@@ -171,12 +173,18 @@ void Walker::fork(const Op& op) {
 
   const InstructionId here = at_;
   if (summaries_.effort() == Effort::full) unrolling_.note_test(here, op);
-  other_path_ = state();
-  machine_.assume(state(), op, true);
+  // Only leaving the program, or learning from the outcome, changes the state on the way to the target.
+  const bool paths_differ = op.target == nowhere || machine_.learns_from(op);
+  if (paths_differ) {
+    other_path_ = state();
+    machine_.assume(state(), op, true);
+  }
   go(op.target, target);
-  state() = other_path_;
   at_ = here;
-  machine_.assume(state(), op, false);
+  if (paths_differ) {
+    state() = other_path_;
+    machine_.assume(state(), op, false);
+  }
   go_next();
 }
 
@@ -264,6 +272,7 @@ void Walker::call(InstructionId callee, Address address) {
 }
 
 void Walker::jump_through(const Op& op) {
+  if (!callees_.empty()) return call_any();
   const avr::Mnemonic mnemonic = op.instruction.mnemonic;
   CodePointer pointer{state().cells[avr::z], state().cells[avr::z + 1]};
   if (mnemonic == avr::Mnemonic::eijmp || mnemonic == avr::Mnemonic::eicall)
@@ -273,23 +282,31 @@ void Walker::jump_through(const Op& op) {
 
   const bool calling = op.is_call();
   const Destination destination = destination_of(graph_, at_, pointer);
-  if (destination.kind == Destination::Kind::code) return jump_to_any(destination.addresses, calling);
+  if (destination.kind == Destination::Kind::code) {
+    if (!calling) return jump_to_any(destination.addresses, false);
+    callees_ = destination.addresses;
+    callees_ready_ = 0;
+    return call_any();
+  }
   if (destination.kind == Destination::Kind::outside) return jump_outside(pointer, calling);
   if (destination.kind == Destination::Kind::caller && !calling) return exit(at_, nowhere, nullptr);
 
-  summary().jumps_blindly = true;
-  doubt(Doubt::Kind::unknown_target);
+  doubt_target(pointer);
   machine_.call_unknown();
   if (calling) return go_next();
   at_ = nowhere;
 }
 
-void Walker::jump_to_any(std::span<const Address> addresses, bool calling) {
-  const InstructionId here = at_;
-  for (const Address address : calling ? addresses : std::span<const Address>()) {
-    const InstructionId callee = graph_.at(address);
+void Walker::call_any() {
+  for (; callees_ready_ < callees_.size(); ++callees_ready_) {
+    const InstructionId callee = graph_.at(callees_[callees_ready_]);
     if (callee != nowhere && !have_summary(callee)) return;
   }
+  jump_to_any(std::exchange(callees_, {}), true);
+}
+
+void Walker::jump_to_any(std::span<const Address> addresses, bool calling) {
+  const InstructionId here = at_;
   const State before = state();
   for (const Address address : addresses) {
     const InstructionId to = graph_.at(address);
@@ -315,8 +332,14 @@ void Walker::jump_outside(const CodePointer& pointer, bool calling) {
   return_after(nullptr);
 }
 
+void Walker::doubt_target(const CodePointer& pointer) {
+  needs_care_ |=
+      pointer.low.is_lost_address() || pointer.high.is_lost_address() || machine_.lost_flash_pointer();
+  summary().jumps_blindly = true;
+  doubt(Doubt::Kind::unknown_target);
+}
+
 void Walker::doubt(Doubt::Kind kind) {
-  needs_care_ = true;
   if (!summary().doubt) summary().doubt = {at_, kind};
   // The caller may have saved the stack pointer that is put back here.
   if (kind == Doubt::Kind::unknown_stack && summary().takes_return_address == nowhere)

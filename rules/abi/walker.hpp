@@ -47,6 +47,7 @@ class Walker {
   void leave_program(Address address);
   void call(InstructionId callee, Address address);
   void jump_through(const Op& op);
+  void call_any();
   void jump_to_any(std::span<const Address> addresses, bool calling);
   void jump_outside(const CodePointer& pointer, bool calling);
   void return_from(const Op& op);
@@ -64,6 +65,7 @@ class Walker {
   [[nodiscard]] Imbalance misreturn(const StackPointer& sp);
   void imbalance(Imbalance::Kind kind, InstructionId cause, int bytes);
   void doubt(Doubt::Kind kind);
+  void doubt_target(const CodePointer& pointer);
 
   State& state() { return machine_.state(); }
 
@@ -74,6 +76,9 @@ class Walker {
   Unrolling unrolling_;
   std::unique_ptr<Summary> before_unrolling_;
   State other_path_;
+  /// Of an indirect call, while the walk waits for their summaries.
+  std::vector<Address> callees_;
+  std::size_t callees_ready_ = 0;
   InstructionId entry_ = nowhere;
   InstructionId at_ = nowhere;
   InstructionId needed_ = nowhere;
