@@ -8,3 +8,12 @@
         text "a@0"              ; expect: avrasm2-defect
 .endm
         greet 1
+#if 0
+#else   nop                     ; expect: avrasm2-defect
+#endif  // nop
+.include "empty.inc" nop        ; expect: avrasm2-defect
+before:
+.ifdef before
+.endif
+beside: .ifdef beside           ; expect: avrasm2-defect
+.endif

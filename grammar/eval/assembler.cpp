@@ -14,6 +14,15 @@ using ast::Expr;
 using ast::ExprKind;
 using Kind = Symbols::Kind;
 
+namespace {
+
+/// `l: .if` is two `Line`s.
+bool share_a_line(const ast::Line& first, const ast::Line& second) {
+  return first.id == second.id || (first.id + 1 == second.id && first.data + first.size == second.data);
+}
+
+}  // namespace
+
 void Assembler::start_reading() {
   ++readings_;
   provisional_ = false;
@@ -257,6 +266,10 @@ bool Assembler::is_defined(const Expr& name) {
   if (entry->kind == Kind::alias || entry->kind == Kind::macro) {
     context_.report(Check::syntax, name.tokens(), "'{}' is a {}, which AVRASM2 cannot test here",
                     name.first->text(), entry->kind == Kind::alias ? "register alias" : "macro");
+  }
+  if (entry->kind == Kind::label && share_a_line(*entry->line, *context_.place.line)) {
+    context_.refuse_defect(name.tokens(), "AVRASM2 does not count a label as defined on its own line")
+        .help("start a new line after the label");
   }
   return true;
 }

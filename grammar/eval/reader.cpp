@@ -8,6 +8,22 @@ namespace avrasm::eval {
 using ast::Directive;
 using ast::Line;
 
+namespace {
+
+/// cpp ignores the `nop` of `#endif nop`; AVRASM2 assembles it.
+void refuse_trailing_text(Context& context, const Line& line) {
+  const Directive which = line.directive;
+  const bool takes_name =
+      which == Directive::pp_ifdef || which == Directive::pp_ifndef || which == Directive::pp_undef;
+  if (!takes_name && which != Directive::pp_else && which != Directive::pp_endif) return;
+  if (const std::size_t used = takes_name ? 2 : 1; line.token_count > used) {
+    context.refuse_defect(line.tokens().subspan(used), "AVRASM2 assembles the rest of this line")
+        .help("move it to a line of its own, or make it a comment");
+  }
+}
+
+}  // namespace
+
 void Reader::read_file(FileId id, Span entered_at) {
   const ast::File& file = context_.tree.file(id);
   Text text{static_cast<FrameId>(context_.run.frames.size())};
@@ -81,6 +97,7 @@ void Reader::preprocessor_line(const Line& line, Text& text) {
     if (text.preprocessor_blocks.parent_active()) mark(line);
     preprocessor_.conditional(text.preprocessor_blocks);
     if (text.recording == nullptr) set_leak(text, text.blocks.active() ? nullptr : &line);
+    if (text.preprocessor_blocks.active()) refuse_trailing_text(context_, line);
     return;
   }
   if (!text.preprocessor_blocks.active()) return;
@@ -90,6 +107,7 @@ void Reader::preprocessor_line(const Line& line, Text& text) {
     return;
   }
   mark(line);
+  refuse_trailing_text(context_, line);
   if (line.directive != Directive::pp_pragma) return preprocessor_.directive();
   preprocessor_.define_implied(line);
   assembler_.take();
@@ -101,10 +119,12 @@ void Reader::assembler_line(const Line& line, Text& text) {
   if (text.leaking != nullptr) note_leak(text);
   mark(line);
   if (line.directive == Directive::include || line.directive == Directive::pp_include) {
-    include(line);
-    context_.place = {&line, 0, text.frame};
-    if (line.statement_count > 1) run_statements(line, 1, text);
-    return;
+    if (line.statement_count > 1) {
+      context_
+          .refuse_defect(line.statements()[1].tokens(), "AVRASM2 drops what follows an include on its line")
+          .help("move it to a line of its own, or delete it");
+    }
+    return include(line);
   }
   const Line* resolved = resolve(line, text);
   if (line.directive == Directive::macro) return start_macro(resolved != nullptr ? *resolved : line, text);
