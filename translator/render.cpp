@@ -65,10 +65,10 @@ std::string headline(std::string_view place, Severity severity, std::string_view
 }
 
 std::string located(Span span, Severity severity, std::string_view message, std::string_view tag,
-                    const Sources& sources, Colour colour) {
+                    const Sources& sources, Colour colour, Excerpts excerpts) {
   std::string text =
       fmt::format("{}{}\n", headline(render_place(span, sources), severity, message, colour), tag);
-  if (const std::optional<Location> location = sources.locate(span))
+  if (const std::optional<Location> location = sources.locate(span); location && excerpts == Excerpts::on)
     text += excerpt(*location, span.size(), colour);
   return text;
 }
@@ -85,11 +85,12 @@ std::string render_place(Span span, const Sources& sources) {
   return fmt::format("{}:{}:{}", sources[location->file].path, location->line, location->column);
 }
 
-std::string render(const Diagnostic& diagnostic, const Sources& sources, Colour colour) {
+std::string render(const Diagnostic& diagnostic, const Sources& sources, Colour colour, Excerpts excerpts) {
   const std::string tag = fmt::format(" [{}]", info(diagnostic.check).name);
-  std::string text = located(diagnostic.span, diagnostic.severity, diagnostic.message, tag, sources, colour);
+  std::string text =
+      located(diagnostic.span, diagnostic.severity, diagnostic.message, tag, sources, colour, excerpts);
   for (const Note& note : diagnostic.notes) {
-    text += located(note.span, Severity::note, note.message, "", sources, colour);
+    text += located(note.span, Severity::note, note.message, "", sources, colour, excerpts);
   }
   if (!diagnostic.remedy.empty()) {
     text += fmt::format("{} {}\n", paint("help:", style::green, colour), printable(diagnostic.remedy));

@@ -9,8 +9,11 @@ namespace avrasm {
 
 enum class Colour : bool { off, on };
 
+enum class Excerpts : bool { off, on };
+
 /// With its notes and its remedy. Every line ends in a line feed.
-std::string render(const Diagnostic& diagnostic, const Sources& sources, Colour colour = Colour::off);
+std::string render(const Diagnostic& diagnostic, const Sources& sources, Colour colour = Colour::off,
+                   Excerpts excerpts = Excerpts::on);
 std::string render(const Diagnostics& diagnostics, const Sources& sources, Colour colour = Colour::off);
 
 /// A message that has no place: `avrasm2gas: error: ...`.

@@ -12,6 +12,8 @@ namespace {
 /// Of the names that one register has at a time, this many are considered.
 constexpr std::ptrdiff_t most_candidates = 64;
 
+}  // namespace
+
 bool mentions(std::string_view text, std::string_view name) {
   while (!text.empty()) {
     const auto size =
@@ -21,8 +23,6 @@ bool mentions(std::string_view text, std::string_view name) {
   }
   return false;
 }
-
-}  // namespace
 
 Aliases::Aliases(const eval::Run& run) : run_(run) {
   for (const eval::AliasBinding& alias : run.aliases) {

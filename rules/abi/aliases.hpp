@@ -10,6 +10,9 @@
 
 namespace avrasm::abi {
 
+/// Whether a name stands in a text as a whole word, in any letter case.
+bool mentions(std::string_view text, std::string_view name);
+
 class Aliases {
  public:
   explicit Aliases(const eval::Run& run);

@@ -102,8 +102,8 @@ void Machine::compute(const Op& op) {
     a = b = Value::constant(0);
   use(a);
   use(b);
-  // The Z flag that `sbc` passes on is not a use in itself.
   const Value& status = get(cell::sreg);
+  if (chains_zero(i.mnemonic)) summary_.blurred |= status.held() & Cells::of(cell::z);
   const bool carry_is_own =
       status.kind == Kind::status && ((status.maybe_kept_flags() | status.stale_flags()) & flag::c) == 0;
   if (takes_carry(i.mnemonic) && !carry_is_own && !result_is_dropped(graph_, op)) read_flags(flag::c);

@@ -94,6 +94,7 @@ void Machine::apply_uses(const Summary& callee, unsigned pushed) {
   for (const Cell one : callee.uses - all_flags) use(get(one));
   if (callee.uses.flags() != 0) read_flags(callee.uses.flags());
   for (const Cell one : callee.blurred - all_flags) summary_.blurred |= get(one).held();
+  summary_.blurred |= callee.blurred & all_flags & get(cell::sreg).held();
 
   const InstructionId call = here_;
   for (const Stash& other : callee.stashes) {

@@ -23,6 +23,7 @@ class Frontier {
   /// `nowhere` when there is none.
   InstructionId take(State& state);
 
+  [[nodiscard]] const Unrolling::Plan& plan() const { return plan_; }
   Joiner& joiner() { return joiner_; }
 
  private:

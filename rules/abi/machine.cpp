@@ -145,6 +145,8 @@ Machine::Location Machine::follow_pointer(const avr::Instruction& instruction) {
   if (instruction.step == avr::Step::post_increment) add_to_pair(pointer, 1);
 
   if (low.is_constant() && high.is_constant()) {
+    // Comparisons with r1 are not decided, so a path may pass a test for a null pointer that it never does.
+    if ((low.number | high.number) == 0 && summary_.zero_used != nowhere) return {};
     const int address = (high.number << 8 | low.number) + instruction.k;
     if (Value& next = state_.cells[pointer];
         instruction.step != avr::Step::none && target_.cell_at(address) < cell::c) {

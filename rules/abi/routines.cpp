@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "rules/abi/aliases.hpp"
 #include "rules/abi/model.hpp"
 
 namespace avrasm::abi {
@@ -23,6 +24,7 @@ class RoutineFinder {
     for (const Vector& vector : table.vectors) add_vector(vector);
     for (const InstructionId id : graph_.in_address_order()) {
       if (graph_[id].starts_routine) add(id);
+      if (graph_[id].flow == avr::Flow::call) callers_.try_emplace(graph_[id].target, id);
     }
     // Entry points come first, so that they have the most of the effort.
     for (const auto& [address, routine] : routines_) {
@@ -50,6 +52,7 @@ class RoutineFinder {
   void add_vector(const Vector& vector) {
     Routine* routine = add(graph_.at(vector.handler));
     if (routine == nullptr) return;
+    if (vector.slot != vector.handler) callers_.try_emplace(routine->first, graph_.at(vector.slot));
     routine->reset |= vector.number == 0;
     // An unused vector often leads to reset.
     routine->handler = !routine->reset && vector.handler != 0;
@@ -95,7 +98,17 @@ class RoutineFinder {
   }
 
   /// A name that stays the same when other code moves.
-  [[nodiscard]] std::string name_at(Address address) const {
+  [[nodiscard]] std::string name_of(const Routine& routine) const {
+    const Address address = routine.address;
+    // Of several labels, the one that a caller uses. Else a later one may only be the head of a loop.
+    const auto labels = std::ranges::equal_range(graph_.labels(), address, {}, &eval::Symbol::value);
+    if (const auto caller = callers_.find(routine.first); caller != callers_.end() && labels.size() > 1) {
+      for (const eval::Symbol* label : labels) {
+        if (mentions(graph_.run().instructions[caller->second].origin.span, label->name))
+          return std::string(label->name);
+      }
+    }
+    if (!labels.empty() && graph_[routine.first].targeted) return std::string(labels.front()->name);
     if (const eval::Symbol* label = graph_.any_label_at(address)) return std::string(label->name);
     const auto after = std::ranges::upper_bound(graph_.labels(), address, {}, &eval::Symbol::value);
     if (after == graph_.labels().begin()) return fmt::format("code_{:#x}", address);
@@ -103,7 +116,7 @@ class RoutineFinder {
   }
 
   [[nodiscard]] Routine describe(Routine routine) const {
-    if (routine.name.empty()) routine.name = name_at(routine.address);
+    if (routine.name.empty()) routine.name = name_of(routine);
     const Summary& summary = *summaries_.find(routine.first);
     const Convention& convention = graph_.target().convention;
     // The linter takes a pointer from RAM for a C function, but a wrapper must not count on that.
@@ -124,6 +137,7 @@ class RoutineFinder {
   FlowGraph& graph_;
   Summaries& summaries_;
   std::map<Address, Routine> routines_;
+  std::map<InstructionId, InstructionId> callers_;  ///< One for each routine that has any.
 };
 
 }  // namespace

@@ -86,10 +86,12 @@ std::optional<Unrolling::Plan> Unrolling::plan(const Summary& summary, Cells dri
   return plan.by_outcomes || !plan.watched.empty() ? std::optional(plan) : std::nullopt;
 }
 
-void Unrolling::correct(Summary& summary, const Summary& unrolled) const {
+void Unrolling::correct(Summary& summary, const Summary& unrolled, const Plan& plan) const {
   if (!unrolled.returns() || unrolled.doubt || (unrolled.imbalance.fault && !summary.imbalance.fault)) return;
-  for (const Cell one : summary.changed - unrolled.changed) summary.exit[one] = entry_values()[one];
-  summary.changed &= unrolled.changed;
+  // What else follows from r1 being zero would not hold for every caller.
+  const Cells intact = plan.zero_on_entry ? Cells{} : summary.changed - unrolled.changed;
+  for (const Cell one : intact) summary.exit[one] = entry_values()[one];
+  summary.changed -= intact;
   if (unrolled.not_zero_at != nowhere || summary.not_zero_at == nowhere) return;
   summary.not_zero_at = nowhere;
   if (!summary.changed.has(zero_)) return;

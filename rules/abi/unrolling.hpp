@@ -33,7 +33,7 @@ class Unrolling {
   /// `drifted` are the registers whose entry values met with different constants added.
   [[nodiscard]] std::optional<Plan> plan(const Summary& summary, Cells drifted) const;
   /// Clears from `summary` what the unrolled walk has proved intact.
-  void correct(Summary& summary, const Summary& unrolled) const;
+  void correct(Summary& summary, const Summary& unrolled, const Plan& plan) const;
 
  private:
   struct TestSite {

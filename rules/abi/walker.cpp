@@ -66,7 +66,7 @@ InstructionId Walker::resume() {
     begin(true, *plan);
   }
   conclude();
-  unrolling_.correct(*before_unrolling_, summary());
+  unrolling_.correct(*before_unrolling_, summary(), frontier_.plan());
   summary() = std::move(*before_unrolling_);
   before_unrolling_.reset();
   return nowhere;

@@ -62,6 +62,11 @@ TEST_F(Facts, ALargeDevicePushesThreeBytes) {
   EXPECT_EQ(routine("outer").stack_bytes, 4U);
 }
 
+TEST_F(Facts, ARoutineHasTheNameThatItIsCalledBy) {
+  analyse("user: rcall wait\n ret\nuser_end:\nwait:\nturn: dec r24\n brne turn\n ret");
+  EXPECT_EQ(routine("turn").name, "wait");
+}
+
 TEST_F(Facts, RecursionHasNoStackBound) {
   analyse("down: dec r24\n breq PC+2\n rcall down\n ret");
   EXPECT_TRUE(routine("down").decided);

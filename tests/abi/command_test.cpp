@@ -58,6 +58,20 @@ dsp.asm:12:5: note: in expansion of macro 'mul8'
       testing::EndsWith("2 findings in 1 of 1 routine\n      1 r1-not-zero\n      1 call-saved-clobbered\n"));
 }
 
+TEST_F(Lint, ALongListIsBriefUnlessRoutinesAreNamed) {
+  std::string source;
+  std::vector<std::string> exports;
+  for (int index = 0; index < 30; ++index) {
+    source += "f" + std::to_string(index) + ": clr r2\n ret\n";
+    exports.push_back("--export=f" + std::to_string(index));
+  }
+  const std::string brief = lint(source).err;
+  EXPECT_THAT(brief,
+              HasSubstr("changed [call-saved-clobbered]\ndsp.asm:1:5: note: r2 is lost here\nhelp: push it"));
+  EXPECT_THAT(brief, HasSubstr("30 findings in 30 of 30 routines"));
+  EXPECT_THAT(lint(source, exports).err, HasSubstr("| f0: clr r2"));
+}
+
 TEST_F(Lint, ACleanProgramSucceeds) {
   const ToolResult result = lint("add10: subi r24, -10\n ret\n");
   EXPECT_EQ(result.status, 0);

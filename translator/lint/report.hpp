@@ -17,7 +17,7 @@ struct Report {
   std::size_t in_baseline = 0;
 };
 
-/// Every finding as a diagnostic, and then the counts.
+/// Every finding as a diagnostic, and then the counts. Without exports, a long list is given briefly.
 std::string to_text(const Report& report, Colour colour);
 /// What each routine reads, returns and clobbers, and its deepest stack use.
 std::string routines_as_text(const abi::Analysis& analysis);

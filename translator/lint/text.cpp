@@ -9,6 +9,8 @@
 namespace avrasm::lint {
 namespace {
 
+constexpr std::size_t most_in_full = 20;
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -52,10 +54,18 @@ std::string stack_use(const abi::Routine& routine) {
 
 std::string to_text(const Report& report, Colour colour) {
   const abi::Wording wording(report.analysis);
+  const bool brief = report.findings.size() > most_in_full &&
+                     std::ranges::none_of(report.analysis.routines(), &abi::Routine::exported);
   std::string text;
-  for (const abi::Finding& finding : report.findings)
-    text += render(wording.diagnostic(finding), report.sources, colour) + '\n';
-  return text + totals(report);
+  for (const abi::Finding& finding : report.findings) {
+    Diagnostic diagnostic = wording.diagnostic(finding);
+    if (brief && !diagnostic.notes.empty()) diagnostic.notes.resize(1);
+    text += brief ? render(diagnostic, report.sources, colour, Excerpts::off)
+                  : render(diagnostic, report.sources, colour) + '\n';
+  }
+  if (!brief) return text + totals(report);
+  return text + '\n' + totals(report) +
+         "--export NAME shows a routine's findings with their source lines, macros and callees\n";
 }
 
 std::string routines_as_text(const abi::Analysis& analysis) {

@@ -38,6 +38,11 @@ walk:   lsr r26
         ror r0
         brcc walk
         ret
+adds_r1:                ; expect: call-saved-clobbered r3; r1-not-zero r1
+        add r3, r1
+        lsr r1
+        inc r1
+        ret
 same_guard:
         sbrc r22, 0
         mul r24, r20

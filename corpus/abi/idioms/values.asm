@@ -98,3 +98,11 @@ clears_if_needed:
         cpse r20, r1
         and r1, r20
         ret
+guards_null:
+        clr r30
+        clr r31
+        cp r30, r1
+        cpc r31, r1
+        breq PC+2
+        std Z+1, r24
+        ret
