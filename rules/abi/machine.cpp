@@ -210,6 +210,7 @@ void Machine::store(Location location, Value value) {
     if (one >= cell::c && value.holds() == zero_) use(value);
     return set(one, value);
   }
+  if (location.address + 1 == target_.eeprom_data) store_ram(target_.eeprom_data, Value::unknown());
   if (!target_.is_storage(location.address)) return use(value);
   stash(value, location);
   store_ram(location.address, value);

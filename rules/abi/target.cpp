@@ -50,7 +50,10 @@ void read_symbols(const eval::Run& run, Target& target) {
       target.extended |= Cells::of(cell::rampz);
     if (symbol.value == port::eind && equal_ignoring_case(symbol.name, "EIND"))
       target.extended |= Cells::of(cell::eind);
-    if (is_storage_port(symbol.name)) target.storage_ports |= std::uint64_t{1} << symbol.value;
+    const bool is_eeprom_data = equal_ignoring_case(symbol.name, "EEDR");
+    if (is_eeprom_data) target.eeprom_data = symbol.value + static_cast<int>(target.io_start);
+    if (is_eeprom_data || is_storage_port(symbol.name))
+      target.storage_ports |= std::uint64_t{1} << symbol.value;
   }
 }
 

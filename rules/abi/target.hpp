@@ -25,6 +25,7 @@ struct Target {
   std::optional<std::uint32_t> ram_end;
   Cells extended;                   ///< Which of RAMPD to EIND exist. Elsewhere their ports are peripherals.
   std::uint64_t storage_ports = 0;  ///< A bit per port that reads back what was written, such as GPIOR0.
+  int eeprom_data = -1;  ///< The data address of EEDR: storage until EECR, just below it, starts a read.
   std::optional<Address> vector_words;  ///< The size of the vector table.
 
   /// The cell at a data address, or `cell::none`.

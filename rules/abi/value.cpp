@@ -16,12 +16,14 @@ std::optional<Value> entry_or_constant(const Value& a, const Value& b) {
   return std::nullopt;
 }
 
+bool is_stale(const Value& value) { return value.has(mark::stale) || value.stale_flags() != 0; }
+
 }  // namespace
 
 bool Joiner::widen_different(Value& into, const Value& other) {
   Value joined = join(into, other);
   const bool blame_other = into.origin == nowhere || (into.is_zero(zero_) && !other.is_zero(zero_)) ||
-                           (other.has(mark::stale) && !into.has(mark::stale));
+                           (is_stale(other) && !is_stale(into));
   joined.origin = blame_other && other.origin != nowhere ? other.origin : into.origin;
   const bool changed = !joined.same(into);
   into = joined;

@@ -72,6 +72,12 @@ TEST_F(Lint, ALongListIsBriefUnlessRoutinesAreNamed) {
   EXPECT_THAT(lint(source, exports).err, HasSubstr("| f0: clr r2"));
 }
 
+TEST_F(Lint, AStaleFlagIsBlamedOnTheCall) {
+  const ToolResult result =
+      lint("f: cpi r24, 1\n brne PC+2\n rcall show\n brcs f\n ret\n", {"--import", "show"});
+  EXPECT_THAT(result.err, HasSubstr("dsp.asm:3:2: note: C is called here"));
+}
+
 TEST_F(Lint, ACleanProgramSucceeds) {
   const ToolResult result = lint("add10: subi r24, -10\n ret\n");
   EXPECT_EQ(result.status, 0);

@@ -1,6 +1,8 @@
 ; Saves that are recognised by their outcome, and some that only look like saves.
 .device ATmega328P
 .equ GPIOR0 = 0x1e
+.equ EECR = 0x1f
+.equ EEDR = 0x20
 .equ SPDR = 0x2e
 .dseg
 .org 0x100
@@ -15,6 +17,16 @@ in_gpior:
 transfers_by_spi:       ; expect: call-saved-clobbered r16
         out SPDR, r16
         in r16, SPDR
+        ret
+in_eedr:
+        out EEDR, r16
+        clr r16
+        in r16, EEDR
+        ret
+reads_eeprom:           ; expect: call-saved-clobbered r16
+        out EEDR, r16
+        sbi EECR, 0
+        in r16, EEDR
         ret
 by_helpers:
         rcall stow
