@@ -154,9 +154,11 @@ Value Machine::combine(const Op& op, const Value& a, const Value& b) {
     return add_index(op, a, b, carry);
   }
   if (a.kind == Kind::status) return mask_status(mnemonic, a, b.number);
-  if (is<Mnemonic::add, Mnemonic::sub>(mnemonic) && !a.is_constant() && b.kind == Kind::entry &&
-      a.holds() < cell::c)
-    return scramble(mnemonic, a, b);
+  const bool by_variable = !a.is_constant() && b.kind == Kind::entry && a.holds() < cell::c;
+  if ((is<Mnemonic::add, Mnemonic::sub>(mnemonic) && by_variable) ||
+      (is<Mnemonic::adc, Mnemonic::sbc>(mnemonic) && carry.kind >= Carry::Kind::of_scrambling)) {
+    return scramble_pair(op, a, b, carry);
+  }
   if (adds(mnemonic) && a.is_constant()) return adjust_entry(op, b, a, carry);
   if (adds(mnemonic) || subtracts(mnemonic)) return adjust_entry(op, a, b, carry);
   return scramble(mnemonic, a, b);
@@ -181,6 +183,26 @@ Value Machine::add_index(const Op& op, const Value& a, const Value& b, const Car
     state_.carry = {Carry::Kind::of_index, 0, 0, false, static_cast<std::uint8_t>(folded.flags & flag::c)};
   }
   return Value::indexed(folded.result);
+}
+
+/// `add YL, r24; adc YH, r25` is undone by `sub YL, r24; sbc YH, r25`.
+Value Machine::scramble_pair(const Op& op, const Value& a, const Value& b, const Carry& carry) {
+  const bool subtracted = subtracts(op.instruction.mnemonic);
+  const Value result = scramble(subtracted ? Mnemonic::sub : Mnemonic::add, a, b);
+  const Carry::Kind kind =
+      result.kind == Kind::scrambled ? Carry::Kind::of_scrambling : Carry::Kind::of_unscrambling;
+  if (!takes_carry(op.instruction.mnemonic)) {
+    if (result.kind != Kind::unknown) state_.carry = {kind, result.source, 0, subtracted};
+    return result;
+  }
+  if (carry.source + 1 != a.source || carry.subtracted != subtracted) return Value::unknown();
+  // The high half is marked as such, so that no `sub` without the carry undoes it.
+  const unsigned half = operation(Mnemonic::adc, b);
+  if (carry.kind == Carry::Kind::of_scrambling && result.kind == Kind::scrambled && !subtracted)
+    return {Kind::scrambled, 0, a.source, half};
+  const bool undoes = carry.kind == Carry::Kind::of_unscrambling && subtracted && a.kind == Kind::scrambled &&
+                      a.number == half;
+  return undoes && (b.is_constant() || b.is_entry_of(b.source)) ? Value::entry(a.source) : Value::unknown();
 }
 
 /// Adds a constant to an entry value, one half of a pair at a time.

@@ -8,11 +8,7 @@ namespace {
 
 using avr::Mnemonic;
 
-constexpr int fixed_stack = -0x20000;
 constexpr std::size_t most_stashes = 48;
-
-/// The offset of a stack address that has only its low byte. Most lie below the entry.
-int narrow_offset(unsigned low) { return static_cast<int>(low) - (low > 48 ? 256 : 0); }
 
 /// Constants in RAM are not followed: a loop that waits for a handler to change one would never end.
 bool may_be_saved(const Value& value) {
@@ -238,7 +234,7 @@ void Machine::store_ram(int address, Value value) {
 }
 
 void Machine::stash(const Value& value, Location location) {
-  if (value.kind == Kind::status) return;
+  if (value.kind == Kind::status || value.holds() == cell::sreg) return;
   if (value.has(mark::stale) || summary_.stashes.size() >= most_stashes) return use(value);
   if (value.holds() >= cell::count) return;
   const bool local = location.kind != Location::Kind::data;
@@ -255,74 +251,6 @@ void Machine::unstash(const Value& value, Location location, Cell into) {
     stash.restored |= stash.source == source && stash.address == location.address &&
                       stash.local == (location.kind != Location::Kind::data);
   }
-}
-
-StackPointer Machine::stack_pointer() const {
-  using Where = StackPointer::Kind;
-  const Value& low = get(cell::spl);
-  const Value& high = get(cell::sph);
-  if (low.kind == Kind::entry && low.source == cell::spl) {
-    if (target_.narrow_stack) return {Where::relative, narrow_offset(low.number)};
-    if (high.kind != Kind::entry || high.source != cell::sph) return {};
-    if ((high.number & 0xffU) != low.number) return {Where::half_written};
-    return {Where::relative, static_cast<std::int16_t>(high.number)};
-  }
-  if (!low.is_constant()) return {};
-  // Start-up code may set SPL alone. The page does not matter, as long as it stays the same.
-  return {Where::fixed, fixed_stack + low.number + (high.is_constant() ? high.number << 8 : 0)};
-}
-
-void Machine::write_stack_pointer(Cell half, const Value& value) {
-  use(value);
-  set(half, value);
-  const StackPointer sp = stack_pointer();
-  if (sp.kind != StackPointer::Kind::relative) return;
-  state_.stack.erase_through(sp.top);
-  reach_down(0);
-  if (sp.top > 0 && summary_.takes_return_address == nowhere) summary_.takes_return_address = here_;
-}
-
-void Machine::move_stack_pointer(const StackPointer& from, int bytes) {
-  const int top = from.top + bytes;
-  const auto address = static_cast<unsigned>(top - fixed_stack);
-  const bool relative = from.kind == StackPointer::Kind::relative;
-  state_.cells[cell::spl] = relative ? Value::entry(cell::spl, top) : Value::constant(address);
-  if (relative && target_.narrow_stack) return;
-  state_.cells[cell::sph] = relative ? Value::entry(cell::sph, top) : Value::constant(address >> 8U);
-}
-
-void Machine::reach_down(unsigned bytes) {
-  const StackPointer sp = stack_pointer();
-  int start = 0;
-  if (sp.kind == StackPointer::Kind::fixed) {
-    start = std::max(sp.top, fixed_stack_start_.value_or(sp.top));
-    fixed_stack_start_ = start;
-  }
-  summary_.unbounded |= !sp.known();
-  if (sp.known())
-    summary_.depth = static_cast<unsigned>(
-        std::max(static_cast<int>(summary_.depth), start - sp.top + static_cast<int>(bytes)));
-}
-
-void Machine::push(Value value) {
-  reach_down(1);
-  const StackPointer sp = stack_pointer();
-  if (!sp.known()) {
-    summary_.blurred |= value.held();
-    return;
-  }
-  if (!value.has(mark::stale)) value.origin = here_;
-  state_.stack.set(sp.top, value);
-  move_stack_pointer(sp, -1);
-}
-
-Value Machine::pop() {
-  const StackPointer sp = stack_pointer();
-  if (!sp.known()) return Value::unknown();
-  const Value value = load_stack(sp.top + 1);
-  state_.stack.erase(sp.top + 1);
-  move_stack_pointer(sp, 1);
-  return value;
 }
 
 void Machine::load_flash(const avr::Instruction& instruction) {

@@ -1,6 +1,6 @@
 // Runs instructions on a `State`, and notes in a `Summary` what they use. The `Walker` steers it.
-// machine.cpp moves data, arithmetic.cpp computes, conditions.cpp decides branches, and calls.cpp applies
-// what callees do.
+// machine.cpp moves data, stack.cpp follows the stack pointer, arithmetic.cpp computes, conditions.cpp
+// decides branches, and calls.cpp applies what callees do.
 #pragma once
 
 #include <optional>
@@ -11,14 +11,17 @@
 namespace avrasm::abi {
 
 struct StackPointer {
-  enum class Kind : std::uint8_t { relative, fixed, half_written, unknown };
+  enum class Kind : std::uint8_t { relative, fixed, floating, half_written, unknown };
   Kind kind = Kind::unknown;
   /// The key of the next push in `State::stack`: the offset from SP on entry, or else an address moved far
   /// below every such offset.
   int top = 0;
 
-  [[nodiscard]] bool known() const { return kind == Kind::relative || kind == Kind::fixed; }
+  [[nodiscard]] bool known() const { return kind <= Kind::floating; }
 };
+
+/// The offset of a stack address that has only its low byte. Most lie below the entry.
+constexpr int narrow_offset(unsigned low) { return static_cast<int>(low) - (low > 48 ? 256 : 0); }
 
 class Machine {
  public:
@@ -92,11 +95,13 @@ class Machine {
   void unstash(const Value& value, Location location, Cell into);
   void write_stack_pointer(Cell half, const Value& value);
   void move_stack_pointer(const StackPointer& from, int bytes);
+  void name_stack_pointer();
   void load_flash(const avr::Instruction& instruction);
 
   void compute(const Op& op);
   Value combine(const Op& op, const Value& a, const Value& b);
   Value add_index(const Op& op, const Value& a, const Value& b, const Carry& carry);
+  Value scramble_pair(const Op& op, const Value& a, const Value& b, const Carry& carry);
   Value adjust_entry(const Op& op, const Value& a, const Value& b, const Carry& carry);
   void add_to_pair(Cell low, int amount);
   void add_to_word(const Op& op);

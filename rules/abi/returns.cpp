@@ -50,8 +50,7 @@ bool Walker::is_deliberate(const Op& op, const CodePointer& pointer, const Desti
   // A call by `ret` has its own return address underneath.
   const Value* below =
       state().stack.find(machine_.stack_pointer().top + static_cast<int>(graph_.target().return_bytes));
-  const bool calls = below != nullptr && below->is_constant() && below->marks == mark::label &&
-                     pointer.low.kind != Kind::entry;
+  const bool calls = below != nullptr && below->is_constant() && below->marks == mark::label;
   const Convention& convention = graph_.target().convention;
   const Cells owed = convention.call_saved | Cells::of(convention.zero);
   return (just_pushed || calls) && ((pointer.low.held() | pointer.high.held()) & owed).empty();
@@ -59,7 +58,7 @@ bool Walker::is_deliberate(const Op& op, const CodePointer& pointer, const Desti
 
 void Walker::return_from(const Op& op) {
   const StackPointer sp = machine_.stack_pointer();
-  const bool switched = sp.kind == StackPointer::Kind::fixed && state().stack.find(sp.top + 1) == nullptr;
+  const bool switched = sp.kind != StackPointer::Kind::relative && state().stack.find(sp.top + 1) == nullptr;
   if (!sp.known() || switched) {
     doubt(Doubt::Kind::unknown_stack);
     at_ = nowhere;

@@ -47,8 +47,10 @@ class Slots {
 struct Carry {
   enum class Kind : std::uint8_t {
     none,
-    of_entry,  ///< `amount` was added to the entry value of `source`, which had `before` added already.
-    of_index,  ///< With an index of 0, the carry would be `amount`.
+    of_entry,       ///< `amount` was added to the entry value of `source`, which had `before` added already.
+    of_index,       ///< With an index of 0, the carry would be `amount`.
+    of_scrambling,  ///< Another entry value was added to that of `source`.
+    of_unscrambling,  ///< That was undone.
   };
   Kind kind = Kind::none;
   Cell source = 0;

@@ -15,7 +15,7 @@ Cells Summary::reads(Cell scratch) const {
   Cells read = uses | blurred;
   for (const Stash& stash : stashes) read |= Cells::of(stash.source);
   for (const Cell one : changed& all_cells) {
-    if (one != scratch && exit[one].kind != Kind::status) read |= exit[one].held() - Cells::of(one);
+    if (one != scratch) read |= exit[one].held() - all_flags - Cells::of(one);
   }
   return read & all_cells;
 }

@@ -54,10 +54,14 @@ Value Joiner::blur(const Value& a, const Value& b) {
   unsigned marks = (a.marks | b.marks) & (mark::label | mark::stale);
   if (outside(a) && outside(b) && (a.from_outside() || b.from_outside())) marks |= mark::outside;
 
-  Cell source = a.holds();
-  Cell other = b.holds();
-  if (source == cell::none || other == zero_) std::swap(source, other);
-  if (other != source && other < cell::count) lost_ |= Cells::of(other);
+  const auto holds = [](const Value& value) {
+    return value.maybe_kept_flags() != 0 ? cell::sreg : value.holds();
+  };
+  Cell source = holds(a);
+  Cell other = holds(b);
+  if (source == cell::none || other == zero_ || (source == cell::sreg && other != cell::none))
+    std::swap(source, other);
+  if (other != source && other < cell::count && other != cell::sreg) lost_ |= Cells::of(other);
 
   const unsigned stale_in = a.has(mark::stale) ? a.number : b.has(mark::stale) ? b.number : 0;
   return Value(Kind::unknown, marks, source, stale_in);

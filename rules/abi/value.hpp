@@ -13,6 +13,8 @@ namespace avrasm::abi {
 namespace cell {
 constexpr Cell sreg = cell::i, spl = 46, sph = 47;
 constexpr Cell with_values = 48;
+/// The source of the values that SP has from the first push on after it became unknown, as by `alloca`.
+constexpr Cell floating_sp = 48;
 constexpr Cell none = 0xff;
 }  // namespace cell
 
@@ -111,6 +113,7 @@ struct Value {
   /// The same as a set, with flags.
   [[nodiscard]] constexpr Cells held() const {
     if (kind == Kind::status) return Cells::from(0, static_cast<std::uint8_t>(maybe_kept_flags()));
+    if (holds() == cell::sreg) return all_flags;
     return holds() < cell::count ? Cells::of(source) : Cells{};
   }
 

@@ -235,6 +235,8 @@ void Walker::leave_program(Address address) {
   const bool falls = address == graph_[at_].end() && graph_[at_].falls_through();
   const auto flash = graph_.target().flash_bytes;
   const bool restarts = !falls && (address == 0 || (flash && address == *flash / 2));
+  // `breq` and then `brne` leave no third way, which a careful walk sees.
+  needs_care_ |= falls && graph_[at_].flow == Flow::branch;
   if (!restarts) doubt(falls ? Doubt::Kind::runs_into_data : Doubt::Kind::no_code);
   at_ = nowhere;
 }

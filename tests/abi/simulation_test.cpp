@@ -140,6 +140,7 @@ class RoutineWriter {
          "{l}:;@lsr {a};breq PC+2;rjmp {l}",
          "ldi {c},{n};{l}:adiw r28,1;dec {c};brne {l};@sbiw r28,{n}",
          "rcall PC+1;@pop r0;pop r0",
+         "add r28,{a};adc r29,{b};@sub r28,{a};sbc r29,{b}",
          "push {a};@in r30,0x3d;in r31,0x3e;ldd {b},Z+1;pop r0",
          "ldi r30,low({l});ldi r31,high({l});mov r26,{a};andi r26,1;add r30,r26;brcc PC+2;inc r31;ijmp;"
          "{l}:rjmp {l}_;rjmp {l}__;{l}_:;@{l}__:"});

@@ -68,6 +68,7 @@ Command translate_command() {
           {
               {"output", "OUT.S", "The main output; by default FILE.S in the working folder", Takes::file,
                'o'},
+              {"no-annotations", "", "Leave out the comments on what breaks the avr-gcc ABI"},
               {"stats", "", "Print how much stays as written, and each place that does not"},
               depfile_option,
               depfile_target_option,

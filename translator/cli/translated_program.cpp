@@ -5,6 +5,7 @@
 #include "translator/cli/program.hpp"
 #include "translator/io/console.hpp"
 #include "translator/layout.hpp"
+#include "translator/lint/annotations.hpp"
 
 namespace avrasm::cli {
 
@@ -14,6 +15,7 @@ TranslatedProgram::TranslatedProgram(const Arguments& arguments, const std::stri
   if (failed()) return;
   rewrite::Request request;
   request.output_path = ProgramLayout(workspace.sources(), run.main_file, main_name);
+  if (!arguments.has("no-annotations")) request.annotations = lint::annotations(run, workspace.sources());
   translation = translate(workspace, {&run, 1}, request, diagnostics);
 }
 

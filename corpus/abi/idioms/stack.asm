@@ -131,3 +131,17 @@ calls_by_return:
         clr r24
         ret
 back:   ret
+pushes_below_alloca:
+        in r26, 0x3d
+        in r27, 0x3e
+        movw r30, r26
+        sub r30, r24
+        sbc r31, r1
+        out 0x3e, r31
+        out 0x3d, r30
+        push r16
+        clr r16
+        pop r16
+        out 0x3e, r27
+        out 0x3d, r26
+        ret

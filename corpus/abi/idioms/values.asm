@@ -118,3 +118,16 @@ guards_null:
         breq PC+2
         std Z+1, r24
         ret
+indexes_and_returns:
+        add r28, r24
+        adc r29, r1
+        ld r22, Y
+        sub r28, r24
+        sbc r29, r1
+        ret
+forgets_the_carry:      ; expect: call-saved-clobbered r29
+        add r28, r24
+        adc r29, r1
+        sub r28, r24
+        sub r29, r1
+        ret
