@@ -32,29 +32,36 @@ class FlashAnchors {
       const bool jumps = std::ranges::any_of(avr::info(placed.instruction.mnemonic).roles, avr::is_target);
       if (!jumps || placed.labels_used != 0 || (target == 0 && !zero_is_a_routine)) continue;
       if (run_.flash.at(2 * static_cast<std::uint32_t>(target))) {
-        refuse(listing_.instruction_step(index),
-               fmt::format("this jumps to the number {:#x}, where the module's own code will not be", target),
-               "put a label there, and jump to that");
+        pin(2 * static_cast<std::uint32_t>(target), listing_.instruction_step(index),
+            fmt::format("this jumps to the number {:#x}, which is in the module's own code", target),
+            "put a label there, and jump to that");
       }
     }
   }
 
   void numbered_pages(const Assumptions& assumptions) {
+    std::vector<std::uint32_t> known;
     for (const AddressUse& use : assumptions.fixed_page) {
       if (listing_[use.anchor].segment != Segment::code) continue;
-      refuse(use.step, "this takes only the low byte of a flash address, so its page cannot change",
-             "load the high byte from the same label, with 'high()'");
+      known.push_back(listing_[use.anchor].bytes.begin);
+      if (is_in_first_page(use, listing_)) continue;
+      pin(known.back(), use.step,
+          "this takes only the low byte of a flash address, so its page cannot change",
+          "load the high byte from the same label, with 'high()'");
     }
-    if (diagnostics_.errors() > 0) return;
     for (const NumberedPage& page : find_numbered_pages(listing_)) {
+      if (std::ranges::any_of(known, [&](std::uint32_t address) {
+            return meet({address, address + 1}, page.bytes);
+          }))
+        continue;
       const auto is_there = [&](const eval::PlacedData& data) {
         return data.segment == Segment::code && meet(data.bytes, page.bytes);
       };
       const auto runs_there = [&](const Part& part) { return part.has_code && meet(part.bytes, page.bytes); };
       if (page.is_read ? std::ranges::any_of(run_.data, is_there)
                        : std::ranges::any_of(parts_.list, runs_there)) {
-        refuse(page.step, "this gives the page of the module's own flash as a number",
-               "load it from a label, with 'high()'");
+        pin(page.bytes.begin, page.step, "this gives the page of the module's own flash as a number",
+            "load it from a label, with 'high()'");
       }
     }
   }
@@ -77,10 +84,10 @@ class FlashAnchors {
                  run_.instructions[listing_.instruction_index(other.step)].labels_used == 0;
         });
         if (use == readings.end() || origin.value < 0x80) continue;
-        refuse(use->step,
-               fmt::format("'{}' is the address of the module's own flash, as a number",
-                           origin.name->first->text()),
-               "put a label after its '.org', and use that");
+        pin(part.bytes.begin, use->step,
+            fmt::format("'{}' is the address of the module's own flash, as a number",
+                        origin.name->first->text()),
+            "put a label after its '.org', and use that");
       }
     }
   }
@@ -92,8 +99,8 @@ class FlashAnchors {
       const bool ends_something = part.bytes.begin > 0 && run_.flash.at(part.bytes.begin - 1);
       const auto used = std::ranges::find_if(part.labels, [&](StepId step) { return is_named[step]; });
       if (used == part.labels.end() || ends_something) continue;
-      refuse(*used, "this label names a fixed address, where the module has nothing",
-             "define it with '.equ'");
+      pin(part.bytes.begin, *used, "this label names a fixed address, where the module has nothing",
+          "define it with '.equ'");
     }
   }
 
@@ -108,19 +115,36 @@ class FlashAnchors {
         return other.part == AddressUse::Part::third && other.anchor == use.anchor;
       };
       if (std::abs(use.scale) == 2 && std::ranges::none_of(uses, takes_third)) {
-        refuse(use.step, "this takes only two bytes of an address above 64 KiB",
-               "load RAMPZ from the same label, with 'byte3()'");
+        pin(anchor.bytes.begin, use.step, "this takes only two bytes of an address above 64 KiB",
+            "load RAMPZ from the same label, with 'byte3()'");
       }
     }
   }
+
+  std::optional<std::uint32_t> pinned_from;
 
  private:
   [[nodiscard]] bool places_something(const Part& part) const {
     return run_.flash.at(part.bytes.begin).has_value();
   }
 
-  void refuse(StepId step, std::string message, std::string remedy) {
-    listing_.report(diagnostics_, Check::cannot_move, step, std::move(message)).help(std::move(remedy));
+  /// Keeps the block that holds `address`, and all above it, in place. Lower down, C needs the room.
+  void pin(std::uint32_t address, StepId step, std::string message, std::string remedy) {
+    for (const eval::Block& block : run_.blocks) {
+      if (block.segment == Segment::code && meet(block.bytes, {address, address + 1}))
+        address = block.bytes.begin;
+    }
+    while (address > 0 && run_.flash.at(address - 1)) --address;
+    if (!run_.device.flash_bytes || address < *run_.device.flash_bytes / 2) {
+      listing_.report(diagnostics_, Check::cannot_move, step, std::move(message)).help(std::move(remedy));
+    } else if (address < pinned_from.value_or(address + 1)) {
+      pinned_from = address;
+      listing_
+          .report(diagnostics_, Check::cannot_move, step,
+                  fmt::format("flash from byte {:#x} on stays in place: {}", address, message),
+                  Severity::warning)
+          .help(fmt::format("link with {}, or {}", pinning_flag(address), remedy));
+    }
   }
 
   const PlacementInput& input_;
@@ -171,14 +195,21 @@ std::optional<Anchoring> open_ended_buffer(const Listing& listing, std::uint32_t
 
 }  // namespace
 
-void report_flash_anchors(const PlacementInput& input, const Assumptions& assumptions, const Parts& parts,
-                          const std::vector<bool>& is_named, Diagnostics& diagnostics) {
+bool is_in_first_page(const AddressUse& use, const Listing& listing) {
+  return listing[use.anchor].segment == Segment::code &&
+         listing[use.anchor].bytes.begin * std::abs(use.scale) < 0x200;
+}
+
+std::optional<std::uint32_t> find_flash_anchors(const PlacementInput& input, const Assumptions& assumptions,
+                                                const Parts& parts, const std::vector<bool>& is_named,
+                                                Diagnostics& diagnostics) {
   FlashAnchors anchors(input, parts, diagnostics);
   anchors.numbered_pages(assumptions);
   anchors.numbered_jumps();
   anchors.numbered_origins(is_named);
   anchors.labels_of_nothing(is_named);
   anchors.far_tables();
+  return anchors.pinned_from;
 }
 
 std::optional<Anchoring> why_ram_stays(const PlacementInput& input, const Assumptions& assumptions) {

@@ -137,13 +137,6 @@ class Finder {
   std::vector<abi::FixedAccess> accesses_;
 };
 
-bool exports_reset(const Interface& interface, const abi::Analysis& analysis) {
-  const std::vector<abi::Vector>& vectors = analysis.vector_table().vectors;
-  return !vectors.empty() && std::ranges::any_of(interface.exports, [&](const Function& function) {
-    return function.symbol->value == vectors[0].slot || function.symbol->value == vectors[0].handler;
-  });
-}
-
 }  // namespace
 
 bool clears_all_ram(const abi::FixedAccess& access, const eval::Run& run) {

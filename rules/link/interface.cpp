@@ -253,6 +253,13 @@ abi::Boundary boundary_of(const Interface& interface, abi::Cells reserved) {
   return boundary;
 }
 
+bool exports_reset(const Interface& interface, const abi::Analysis& analysis) {
+  const std::vector<abi::Vector>& vectors = analysis.vector_table().vectors;
+  return !vectors.empty() && std::ranges::any_of(interface.exports, [&](const Function& function) {
+    return function.symbol->value == vectors[0].slot || function.symbol->value == vectors[0].handler;
+  });
+}
+
 std::optional<std::int32_t> read_number(Span text, const eval::Run& run, Diagnostics& diagnostics) {
   text = trim(text);
   const bool hex = text.starts_with("0x") || text.starts_with("0X");

@@ -51,6 +51,9 @@ Interface bind_interface(const Options& options, const eval::Run& run, Diagnosti
 /// What the analysis must know of the interface.
 abi::Boundary boundary_of(const Interface& interface, abi::Cells reserved);
 
+/// Whether C may run the legacy reset routine, and with it the legacy main loop.
+bool exports_reset(const Interface& interface, const abi::Analysis& analysis);
+
 /// A number as C writes it, or the value of a symbol of the source. Reports anything else.
 std::optional<std::int32_t> read_number(Span text, const eval::Run& run, Diagnostics& diagnostics);
 

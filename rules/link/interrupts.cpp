@@ -30,7 +30,7 @@ std::set<unsigned> read_c_vectors(const Interrupts& in, Diagnostics& diagnostics
 }
 
 void add_handler(Assembly& code, const Interrupts& in, abi::Address address,
-                 const std::vector<unsigned>& numbers) {
+                 const std::vector<unsigned>& numbers, Diagnostics& diagnostics) {
   const abi::Routine unknown{.decided = false, .reads = abi::all_cells, .clobbers = abi::all_cells};
   const abi::Routine* found = in.analysis.routine_at(address);
   abi::Routine handler = found != nullptr ? *found : unknown;
@@ -51,6 +51,12 @@ void add_handler(Assembly& code, const Interrupts& in, abi::Address address,
   code.comment(wrapper.empty() ? fmt::format("The handler {} needs no wrapper.", label)
                                : fmt::format("The handler {}, as an interrupt of C.", label));
   if (!wrapper.empty()) code.function(first, wrapper);
+  if (!wrapper.empty() && !handler.balanced) {
+    diagnostics
+        .report(Check::stack_imbalance, in.run.instructions[handler.first].origin.span,
+                "'{}' may not return to its wrapper", handler.name)
+        .help("'avrasm2gas lint' shows where its stack goes wrong");
+  }
   for (const unsigned number : numbers) {
     if (!wrapper.empty() && number == numbers.front()) continue;
     code.add(".global __vector_{}", number);
@@ -152,7 +158,7 @@ void Interrupts::add_to(Assembly& code, Diagnostics& diagnostics) const {
   for (const abi::Vector& vector : handled_vectors(analysis, run)) {
     if (defined.insert(vector.number).second) numbers[vector.handler].push_back(vector.number);
   }
-  for (const auto& [address, list] : numbers) add_handler(code, *this, address, list);
+  for (const auto& [address, list] : numbers) add_handler(code, *this, address, list, diagnostics);
 
   if (!options.legacy_startup) {
     const auto is_ignored = [&](const abi::Vector& vector) {

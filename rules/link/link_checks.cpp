@@ -23,6 +23,11 @@ void require_at_most(Assembly& code, std::string_view address, std::uint32_t lim
   add_check(code, 0, {fmt::format("{} + 0x7fffff - {:#x}", address, limit)}, 0, reason);
 }
 
+void require_equal(Assembly& code, std::string_view address, std::uint32_t wanted, std::string_view reason) {
+  require_at_most(code, address, wanted, reason);
+  add_check(code, 0, {fmt::format("{} - {:#x}", address, wanted)}, 0, reason);
+}
+
 void require_apart(Assembly& code, std::string_view begin, std::string_view end, avr::Range taken,
                    std::string_view reason) {
   // Above `taken` the byte stays -127. Below it, it wraps to 127. Only an overlap leaves -128.

@@ -14,6 +14,8 @@ constexpr std::uint32_t eeprom_base = 0x810000;
 
 void require_at_most(Assembly& code, std::string_view address, std::uint32_t limit, std::string_view reason);
 
+void require_equal(Assembly& code, std::string_view address, std::uint32_t wanted, std::string_view reason);
+
 /// The addresses from `begin` up to `end` must not meet `taken`. All lie in one memory of at most 64 KiB.
 void require_apart(Assembly& code, std::string_view begin, std::string_view end, avr::Range taken,
                    std::string_view reason);

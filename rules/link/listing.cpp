@@ -84,9 +84,10 @@ std::int64_t Listing::reach(const AddressUse& use) const {
   return use.value * (steps_[use.anchor].segment == avr::Segment::code ? 2 : 1) / use.scale;
 }
 
-Diagnostic& Listing::report(Diagnostics& diagnostics, Check check, StepId step, std::string message) const {
+Diagnostic& Listing::report(Diagnostics& diagnostics, Check check, StepId step, std::string message,
+                            Severity severity) const {
   const Span place = steps_[step].line->place_of(statement(step).tokens());
-  Diagnostic& added = diagnostics.add(check, info(check).severity, place, std::move(message));
+  Diagnostic& added = diagnostics.add(check, severity, place, std::move(message));
   eval::add_trace(added, run.frames, steps_[step].frame);
   return added;
 }

@@ -59,7 +59,8 @@ class Listing {
   /// The byte address that the use stands for, if it is a true address.
   [[nodiscard]] std::int64_t reach(const AddressUse& use) const;
 
-  Diagnostic& report(Diagnostics& diagnostics, Check check, StepId step, std::string message) const;
+  Diagnostic& report(Diagnostics& diagnostics, Check check, StepId step, std::string message,
+                     Severity severity = Severity::error) const;
 
   const eval::Run& run;
   std::vector<AddressUse> uses;  ///< In the order of their steps.

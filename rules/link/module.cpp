@@ -28,10 +28,8 @@ void refuse_overlap(const eval::Run& run, Diagnostics& diagnostics) {
 
 void report_staying(const Placement& placement, const Listing& listing, Diagnostics& diagnostics) {
   if (const std::optional<Anchoring>& ram = placement.stays[index(Segment::data)]) {
-    listing
-        .report(diagnostics, Check::fixed_ram, ram->step,
-                fmt::format("'.dseg' stays at its own addresses: {}", ram->reason))
-        .severity = Severity::note;
+    listing.report(diagnostics, Check::fixed_ram, ram->step,
+                   fmt::format("'.dseg' stays at its own addresses: {}", ram->reason), Severity::note);
   }
   for (const Part& part : placement.parts.list) {
     if (part.segment != Segment::eeprom || part.skip == 0) continue;
@@ -68,7 +66,8 @@ Module::Module(const Options& options, const eval::Run& run, ast::Tree& tree, av
   const FixedRam ram = find_fixed_ram(options, interface_, *analysis_, run, !ram_moves, diagnostics);
   const Wrappers wrappers{
       Target(run.device),
-      complete_state(declared, interface_, *analysis_, run, options.legacy_startup, diagnostics),
+      complete_state(declared, interface_, *analysis_, run,
+                     options.legacy_startup || exports_reset(interface_, *analysis_), diagnostics),
       options.legacy_startup};
   const Symbols symbols{interface_, *analysis_, *listing_, wrappers, text_.movable};
   text_.names = symbols.new_names();
@@ -86,7 +85,7 @@ Module::Module(const Options& options, const eval::Run& run, ast::Tree& tree, av
   add_state(code, wrappers.state, interface_, options.legacy_startup);
   add_ram_checks(code, ram, options.legacy_startup);
   writer.add_link_checks(code);
-  if (ram_moves && placement_.sizes[static_cast<std::size_t>(Section::ram)] > 0 && !options.legacy_startup) {
+  if (ram_moves && placement_.sizes[index(Section::ram)] > 0 && !options.legacy_startup) {
     code.comment("This links in the loop that clears .bss.");
     code.add(".global __do_clear_bss");
   }
@@ -94,6 +93,7 @@ Module::Module(const Options& options, const eval::Run& run, ast::Tree& tree, av
   writer.write();
   text_.prologue.insert(0, definitions_for(text_.prologue + text_.epilogue).text());
 
+  if (placement_.pinned_from) flags_.push_back(pinning_flag(*placement_.pinned_from));
   if (options.legacy_startup) flags_.emplace_back("-nostartfiles");
   for (const abi::Cell reg : declared.reserved) flags_.push_back(fmt::format("-ffixed-r{}", reg));
   flags_.insert(flags_.end(), ram.flags.begin(), ram.flags.end());
@@ -116,8 +116,7 @@ std::vector<std::int32_t> Module::relocation(const std::array<std::uint32_t, sec
     } else if (stays || part.is_void()) {
       addresses.push_back(eval::Options::step_stays);
     } else {
-      addresses.push_back(
-          static_cast<std::int32_t>(bases[static_cast<std::size_t>(part.section)] + offset.value_or(0)));
+      addresses.push_back(static_cast<std::int32_t>(bases[index(part.section)] + offset.value_or(0)));
     }
   }
   return addresses;

@@ -9,8 +9,10 @@
 
 namespace avrasm::link {
 
-enum class Section : std::uint8_t { code, tables, ram, eeprom };
-constexpr std::size_t section_count = 4;
+/// `pinned` is flash that stays at its own address.
+enum class Section : std::uint8_t { code, tables, ram, eeprom, pinned };
+constexpr std::size_t section_count = 5;
+constexpr std::size_t index(Section section) { return static_cast<std::size_t>(section); }
 
 struct Part {
   /// Where the text goes that opens the part.

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "grammar/source/limits.hpp"
 #include "rules/link/anchoring.hpp"
 
 namespace avrasm::link {
@@ -32,7 +33,7 @@ class Placer {
     note_uses();
     result_.parts = cut_into_parts(listing_, input_.replacements, entries_);
     rank_parts();
-    report_flash_anchors(input_, assumptions_, parts(), is_named_, diagnostics_);
+    result_.pinned_from = find_flash_anchors(input_, assumptions_, parts(), is_named_, diagnostics_);
     result_.stays = {std::nullopt, why_ram_stays(input_, assumptions_),
                      why_eeprom_stays(input_, assumptions_)};
 
@@ -47,6 +48,7 @@ class Placer {
     const std::int64_t flash = listing_.run.device.flash_bytes.value_or(0);
     constexpr std::uint32_t relative_reach = 0xc00;
     result_.jump_bytes = (flash == 0 || flash > 0x2000) && listing_.run.flash.end() > relative_reach ? 4 : 2;
+    for (const AddressUse& use : assumptions_.fixed_page) keep_in_first_page(use);
     result_.restarts = branches_to_zero();
     if (result_.restarts) result_.sizes[0] = restart_bytes;
     for (const std::vector<Part*>& sorted : by_address_) lay_out(sorted);
@@ -163,7 +165,7 @@ class Placer {
     const std::uint32_t natural = 1U << static_cast<unsigned>(std::countr_zero(part.bytes.begin));
     const std::uint32_t size = std::bit_ceil(part.bytes.end - part.bytes.begin);
     if (part.segment == Segment::code)
-      return std::min(natural, part.is_table ? std::max(page, size) : word_page);
+      return std::min(natural, !part.is_table ? word_page : masks_pages_ ? std::max(page, size) : page);
     if (part.bytes.begin == listing_.run.device.ram_start && !is_computed) return 1;
     return std::min({natural, page, size});
   }
@@ -210,10 +212,42 @@ class Placer {
     }
   }
 
+  /// A table must end inside the page, and a routine start there.
+  void keep_in_first_page(const AddressUse& use) {
+    if (!is_in_first_page(use, listing_)) return;
+    Part& part = parts().of(use.anchor);
+    part.is_table = false;
+    const std::uint32_t most = page_of(use);
+    std::uint32_t end = listing_[use.anchor].bytes.begin;
+    for (StepId step = use.anchor; step < listing_.size() && &parts().of(step) == &part; ++step) {
+      if (listing_.kind(step) == Kind::instruction) break;
+      end = listing_[step].bytes.end;
+    }
+    const bool is_routine = end == listing_[use.anchor].bytes.begin;
+    add_limit({&part, std::min(end + (is_routine ? 2 : 0), most), most, is_routine ? "routines" : "tables"});
+  }
+
+  /// The last place stands for all before it in its section.
+  void add_limit(const Limit& limit) {
+    const auto same = std::ranges::find_if(result_.limits, [&](const Limit& other) {
+      return other.most == limit.most && other.part->section == limit.part->section;
+    });
+    if (same == result_.limits.end()) {
+      result_.limits.push_back(limit);
+    } else if (same->address < limit.address) {
+      *same = limit;
+    }
+  }
+
+  [[nodiscard]] bool is_pinned(const Part& part) const {
+    return part.segment == Segment::code && result_.pinned_from && part.bytes.begin >= *result_.pinned_from;
+  }
+
   void lay_out(std::span<Part* const> sorted) {
     while (!sorted.empty()) {
-      const auto end =
-          std::find_if(sorted.begin() + 1, sorted.end(), [](const Part* part) { return !part->joined; });
+      const auto end = std::find_if(sorted.begin() + 1, sorted.end(), [&](const Part* part) {
+        return is_pinned(*part) ? !is_pinned(*sorted.front()) : !part->joined;
+      });
       lay_out_group({sorted.begin(), end});
       sorted = {end, sorted.end()};
     }
@@ -224,12 +258,16 @@ class Placer {
     Part& first = *group.front();
     const bool is_table = std::ranges::all_of(group, &Part::is_table);
     constexpr Section by_segment[] = {Section::code, Section::ram, Section::eeprom};
-    const Section section = is_table ? Section::tables : by_segment[index(first.segment)];
+    const Section section = is_pinned(first) ? Section::pinned
+                            : is_table       ? Section::tables
+                                             : by_segment[index(first.segment)];
     for (const Part* part : group) first.align = std::max(first.align, part->alignment);
-    if (first.segment == Segment::code && first.align <= 2) first.align = 1;
+    if (is_pinned(first) || (first.segment == Segment::code && first.align <= 2)) first.align = 1;
     first.skip = first.segment == Segment::eeprom ? first.bytes.begin : first.bytes.begin % first.align;
 
-    const auto which = static_cast<std::size_t>(section);
+    if (is_pinned(first)) first.skip = first.bytes.begin - result_.pinned_from.value_or(0);
+
+    const std::size_t which = index(section);
     result_.alignments[which] = std::max(result_.alignments[which], first.align);
     std::uint32_t& next = result_.sizes[which];
     next = (next + first.align - 1) / first.align * first.align;
@@ -257,7 +295,7 @@ class Placer {
 
   /// Alignment can cost more RAM than moving gains.
   void check_that_ram_fits() {
-    const auto which = static_cast<std::size_t>(Section::ram);
+    const std::size_t which = index(Section::ram);
     const std::uint32_t alignment = result_.alignments[which];
     const std::uint32_t worst = (result_.sizes[which] + alignment - 1) / alignment * alignment + alignment;
     std::optional<Anchoring>& stays = result_.stays[index(Segment::data)];
@@ -283,17 +321,16 @@ class Placer {
       if (std::abs(use.scale) == 2 && use.part == AddressUse::Part::third)
         holds_data[parts().of_step[use.anchor]] = false;
     }
-    std::array<const Part*, 2> last{};
     for (const Part* part : by_address_[index(Segment::code)]) {
-      if (holds_data[static_cast<std::size_t>(part - parts().list.data())] && part->bytes.begin < 0x10000) {
-        last[static_cast<std::size_t>(part->section)] = part;
-      }
-      if (assumptions_.computes_code_addresses && part->section == Section::code &&
-          part->bytes.begin < 0x20000)
-        result_.near_code = part;
+      if (part->section == Section::pinned) continue;
+      const std::uint32_t end = part->replacement != nullptr ? part->bytes.begin : part->bytes.end;
+      if (holds_data[static_cast<std::size_t>(part - parts().list.data())] && end <= 0x10000)
+        add_limit({part, end, 0x10000, "tables"});
+      if (assumptions_.computes_code_addresses && part->section == Section::code && end <= 0x20000)
+        add_limit({part, end, 0x20000, "computed_jumps"});
     }
-    std::ranges::copy_if(last, std::back_inserter(result_.near_tables),
-                         [](const Part* part) { return part != nullptr; });
+    const std::int64_t flash = listing_.run.device.flash_bytes.value_or(limits::flash_bytes);
+    std::erase_if(result_.limits, [&](const Limit& limit) { return flash <= limit.most; });
   }
 
   const PlacementInput& input_;
@@ -302,6 +339,14 @@ class Placer {
   Assumptions assumptions_;
   std::vector<bool> is_named_;  ///< By step: something refers to it.
   std::vector<bool> is_taken_;  ///< Other than by a jump.
+  /// The program sets or clears bits of ZH, as it would to index a table that is aligned to its size.
+  bool masks_pages_ =
+      std::ranges::any_of(listing_.run.instructions, [](const eval::PlacedInstruction& placed) {
+        const avr::Instruction instruction = avr::canonical(placed.instruction);
+        return instruction.d == avr::z + 1 &&
+               (instruction.mnemonic == Mnemonic::or_ || instruction.mnemonic == Mnemonic::ori ||
+                instruction.mnemonic == Mnemonic::andi);
+      });
   std::vector<StepId> entries_;
   std::array<std::vector<Part*>, 3> by_address_;
   Placement result_;
@@ -315,6 +360,18 @@ bool is_numbered_branch(const eval::PlacedInstruction& placed) {
   };
   return placed.labels_used == 0 &&
          std::ranges::any_of(avr::info(placed.instruction.mnemonic).roles, is_relative);
+}
+
+std::string pinning_flag(std::uint32_t address) {
+  return fmt::format("-Wl,--section-start={}={:#x}", pinned_section, address);
+}
+
+std::uint32_t Placement::code_limit() const {
+  std::uint32_t least = avrasm::limits::flash_bytes;
+  for (const Limit& limit : limits) {
+    if (limit.part->section == Section::code) least = std::min(least, limit.most);
+  }
+  return least;
 }
 
 bool Placement::is_out_of_order() const {

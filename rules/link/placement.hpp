@@ -13,6 +13,14 @@ struct Anchoring {
   std::string_view reason;
 };
 
+/// A place in flash that the code cannot reach above some address.
+struct Limit {
+  const Part* part = nullptr;
+  std::uint32_t address = 0;  ///< As AVRASM2 has it.
+  std::uint32_t most = 0;
+  std::string_view what;  ///< One word, for the linker's message.
+};
+
 struct Placement {
   Parts parts;
   std::array<std::optional<Anchoring>, 3> stays;  ///< By segment. Flash never stays.
@@ -22,10 +30,12 @@ struct Placement {
   /// `rjmp 0` may no longer reach, so the code starts with `restart_bytes` that jump there.
   bool restarts = false;
 
-  /// The last part of each flash section that `lpm` must reach, and of code that a plain word address must.
-  std::vector<const Part*> near_tables;
-  const Part* near_code = nullptr;
+  std::vector<Limit> limits;
+  /// Flash from this byte address on stays where it is: a boot loader that other code names by number.
+  std::optional<std::uint32_t> pinned_from;
 
+  /// The least limit on the code's section.
+  [[nodiscard]] std::uint32_t code_limit() const;
   /// Whether the parts of some section are not written in the order of their addresses.
   [[nodiscard]] bool is_out_of_order() const;
   /// In the section of the step's part. Empty for a step that a replacement removes.
@@ -33,6 +43,10 @@ struct Placement {
 };
 
 constexpr std::uint32_t restart_bytes = 4;
+
+constexpr std::string_view pinned_section = ".pinned";
+
+std::string pinning_flag(std::uint32_t address);
 
 /// A relative jump, call or branch to a plain number.
 bool is_numbered_branch(const eval::PlacedInstruction& placed);

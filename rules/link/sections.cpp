@@ -14,8 +14,6 @@ constexpr Section section_of[] = {Section::code, Section::ram, Section::eeprom};
 /// By segment, the symbol that holds its current subsection.
 constexpr std::string_view rank_symbol[] = {".Lcode_rank", ".Lram_rank", ".Leeprom_rank"};
 
-constexpr std::size_t index(Section section) { return static_cast<std::size_t>(section); }
-
 }  // namespace
 
 std::string exit_label(const Function& function) {
@@ -23,14 +21,10 @@ std::string exit_label(const Function& function) {
 }
 
 SectionNames choose_sections(const Options& options, const Placement& placement, const avr::Device& device) {
-  const std::int64_t flash = device.flash_bytes.value_or(0);
-  const bool holds_tables =
-      std::ranges::find(placement.near_tables, Section::code, &Part::section) != placement.near_tables.end();
-  const bool stays_low =
-      (holds_tables && flash > 0x10000) || (placement.near_code != nullptr && flash > 0x20000);
+  const bool stays_low = placement.code_limit() < device.flash_bytes.value_or(0x2000);
   // Under legacy start-up, C's loop that clears `.bss` may run after legacy code has.
   SectionNames names = {stays_low ? ".progmem.gcc.code" : ".text", ".progmem.data",
-                        options.legacy_startup ? ".noinit" : ".bss", ".eeprom"};
+                        options.legacy_startup ? ".noinit" : ".bss", ".eeprom", std::string(pinned_section)};
   const SectionNames chosen = {options.code_section, options.table_section, options.ram_section,
                                options.eeprom_section};
   for (std::size_t i = 0; i < section_count; ++i) {
@@ -79,7 +73,7 @@ std::string SectionWriter::address_in(const Part& part, std::uint32_t address) {
 
 std::string SectionWriter::directive(Section section) const {
   constexpr std::string_view flags[] = {"\"ax\", @progbits", "\"a\", @progbits", "\"aw\", @nobits",
-                                        "\"aw\", @progbits"};
+                                        "\"aw\", @progbits", "\"ax\", @progbits"};
   const std::string& name = names_[index(section)];
   if (name == ".text") return name;
   const bool shares_code_section = section == Section::tables && name == names_[0];
@@ -95,20 +89,17 @@ Assembly SectionWriter::end_of_code() const {
 }
 
 void SectionWriter::add_link_checks(Assembly& code) {
-  const std::int64_t flash = listing_.run.device.flash_bytes.value_or(0x400000);
-  const auto require_below = [&](const Part& part, std::uint32_t limit, std::string_view why,
-                                 std::string_view reason) {
-    if (flash <= limit || part.bytes.end > limit) return;
-    code.comment(fmt::format("The link fails if {} above {} KiB.", why, limit / 1024));
-    require_at_most(code, address_in(part, part.replacement != nullptr ? part.bytes.begin : part.bytes.end),
-                    limit, reason);
-  };
-  for (const Part* part : placement_.near_tables) {
-    require_below(*part, 0x10000, "a table lies", "legacy_flash_tables_must_lie_below_64_KiB");
+  for (const Limit& limit : placement_.limits) {
+    code.comment(fmt::format(
+        "The link fails unless this lies below address {:#x}, where the code can reach it.", limit.most));
+    require_at_most(code, address_in(*limit.part, limit.address), limit.most,
+                    fmt::format("legacy_{}_must_lie_below_{:#x}", limit.what, limit.most));
   }
-  if (placement_.near_code != nullptr) {
-    require_below(*placement_.near_code, 0x20000, "the target of a computed jump lies",
-                  "legacy_computed_jumps_must_lie_below_128_KiB");
+  if (placement_.pinned_from) {
+    code.comment("The link fails unless the pinned flash is in its place.");
+    require_equal(
+        code, ".Lpinned", *placement_.pinned_from,
+        fmt::format("legacy_flash_must_stay__link_with_section_start_pinned_{:#x}", *placement_.pinned_from));
   }
   if (placement_.stays[index(Segment::eeprom)]) {
     code.comment("The link fails unless this module's EEPROM comes first.");
@@ -137,14 +128,18 @@ void SectionWriter::put(const Part& part, const Assembly& text) {
                                           : module_.after)[listing_.outer_line(part.opened_at)->id] +=
         text.text();
   } else {
-    const eval::Step& step = listing_[part.opened_at];
-    const auto [earlier, added] = module_.origins.try_emplace({step.line->id, step.statement}, text.text());
-    if (added || earlier->second == text.text()) return;
-    listing_
-        .report(diagnostics_, Check::cannot_move, part.opened_at,
-                "the uses of this '.org' need different places in a module")
-        .help("write the '.org' out at each place");
+    put_at(part.opened_at, text);
   }
+}
+
+void SectionWriter::put_at(StepId step, const Assembly& text) {
+  const auto [earlier, added] =
+      module_.statements.try_emplace({listing_[step].line->id, listing_[step].statement}, text.text());
+  if (added || earlier->second == text.text()) return;
+  listing_
+      .report(diagnostics_, Check::cannot_move, step,
+              "the uses of this line need different places in a module")
+      .help("write it out at each use");
 }
 
 /// The jump goes after the labels of the routine's first line, which is otherwise a comment.
@@ -155,6 +150,21 @@ void SectionWriter::write_replacement(const Part& part) {
   Assembly jump;
   jump.add("{} {}", placement_.jump_bytes == 2 ? "rjmp" : "jmp", exit_label(*replacement.function));
   module_.after[listing_.outer_line(replacement.first)->id] += jump.text();
+}
+
+/// `.cseg` goes back to the code's section, unless it interrupts pinned flash.
+void SectionWriter::resume_pinned_flash() {
+  const Part* flash = &placement_.parts.list.front();
+  for (StepId step = 0; step < listing_.size(); ++step) {
+    if (listing_[step].segment == Segment::code) flash = &placement_.parts.of(step);
+    if (flash->section != Section::pinned || listing_.kind(step) != Listing::Kind::segment ||
+        listing_.statement(step).directive() != ast::Directive::cseg)
+      continue;
+    Assembly text;
+    text.add("{}", directive(Section::pinned));
+    if (uses_subsections_) text.add(".subsection {}", rank_symbol[0]);
+    put_at(step, text);
+  }
 }
 
 void SectionWriter::write() {
@@ -179,6 +189,10 @@ void SectionWriter::write() {
     start.add("{}", directive(Section::eeprom));
     start.label(".Leeprom");
   }
+  if (placement_.pinned_from) {
+    start.add("{}", directive(Section::pinned));
+    start.label(".Lpinned");
+  }
   if (placement_.restarts) {
     start.add("{}", directive(Section::code));
     start.label(".Lflash");
@@ -193,11 +207,12 @@ void SectionWriter::write() {
   for (const Part& part : placement_.parts.list) {
     if (module_.segments[index(part.segment)].empty() || part.is_void()) continue;
     const bool is_flash = part.segment == Segment::code;
-    const bool switches = is_flash && (part.section == Section::tables || current == Section::tables);
+    const bool switches = is_flash && (part.section != Section::code || current != Section::code);
     if (is_flash) current = part.section;
     put(part, opening(part, switches));
     if (part.replacement != nullptr) write_replacement(part);
   }
+  resume_pinned_flash();
   module_.prologue += module_.segments[0];
 }
 

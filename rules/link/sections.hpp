@@ -36,6 +36,8 @@ class SectionWriter {
   [[nodiscard]] std::string directive(Section section) const;
   [[nodiscard]] Assembly opening(const Part& part, bool switches) const;
   void put(const Part& part, const Assembly& text);
+  void put_at(StepId step, const Assembly& text);
+  void resume_pinned_flash();
   void write_replacement(const Part& part);
 
   const Listing& listing_;

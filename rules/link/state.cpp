@@ -9,6 +9,7 @@ namespace {
 
 using abi::Cells;
 
+constexpr Cells t_flag = Cells::of(abi::cell::t);
 constexpr Cells y_pair = Cells::range(avr::y, avr::y + 1);
 
 Cells constant_cells(const State& state) {
@@ -57,7 +58,8 @@ void read_constant(Span text, State& state, const eval::Run& run, Diagnostics& d
 /// Each register that the program writes, with the first instruction that does.
 struct Writes {
   Cells cells;
-  std::array<const eval::PlacedInstruction*, 32> first{};
+  std::array<const eval::PlacedInstruction*, abi::cell::count> first{};
+  bool reads_t = false;
   /// The zero register holds a variable of the program's own, not C's zero or a passing product.
   bool zero_is_variable = false;
 
@@ -66,7 +68,8 @@ struct Writes {
     for (const eval::PlacedInstruction& placed : run.instructions) {
       const avr::Instruction& instruction = placed.instruction;
       const avr::Effects effects = avr::effects(instruction);
-      const Cells written = Cells::from(effects.writes);
+      const Cells written = Cells::from(effects.writes, effects.flags_written);
+      reads_t = reads_t || (effects.flags_read & avr::flag::t) != 0;
       for (const abi::Cell reg : written - cells) first.at(reg) = &placed;
       cells |= written;
       if (!written.has(zero)) continue;
@@ -121,43 +124,38 @@ Span place_of(const abi::Routine& routine, const eval::Run& run) {
   return label != nullptr ? label->origin.span : run.instructions[routine.first].origin.span;
 }
 
-void report_lasting(const Entry& entry, abi::Cell reg, const Writes& writes, const eval::Run& run,
-                    Diagnostics& diagnostics) {
-  const bool reservable = (abi::convention(run.device.reduced_core()).call_saved - y_pair).has(reg);
+std::string option_for(abi::Cell cell) { return cell == abi::cell::t ? "SREG_T" : abi::name_of(cell); }
+
+void report_lasting(const abi::Routine& routine, abi::Cell cell, std::string_view how, const Writes& writes,
+                    const eval::Run& run, Diagnostics& diagnostics) {
+  const bool reservable = (abi::convention(run.device.reduced_core()).call_saved - y_pair).has(cell);
+  const bool may_be_argument = !routine.handler && cell != abi::cell::t;
   diagnostics
-      .report(Check::lasting_register, place_of(*entry.routine, run),
-              "{} has a lasting value when '{}' starts; it is kept in RAM while C runs, and starts as 0",
-              describe(reg, run), entry.routine->name)
-      .note(writes.first.at(reg)->origin.span, "it is written here")
-      .help(fmt::format("declare it with '--lasting r{0}'{1}, or as an argument with '@ r{0}'", reg,
-                        reservable ? fmt::format(" or '--reserve r{}'", reg) : ""));
+      .report(Check::lasting_register, place_of(routine, run),
+              "{} has a lasting value {} '{}'; it rests in RAM while C runs", describe(cell, run), how,
+              routine.name)
+      .note(writes.first.at(cell)->origin.span, "it is written here")
+      .help(fmt::format("declare it with '--lasting {}'{}{}", option_for(cell),
+                        reservable ? fmt::format(" or '--reserve r{}'", cell) : "",
+                        may_be_argument ? fmt::format(", or as an argument with '@ r{}'", cell) : ""));
 }
 
-void report_unset(const Entry& entry, abi::Cell cell, const eval::Run& run, Diagnostics& diagnostics) {
+void report_unset(const abi::Routine& routine, abi::Cell reg, const eval::Run& run,
+                  Diagnostics& diagnostics) {
   diagnostics
-      .report(Check::lasting_register, place_of(*entry.routine, run),
-              "'{}' reads {}, which has no known value", entry.routine->name, describe(cell, run))
-      .help(cell == abi::cell::t
-                ? "C changes T freely; keep this value in a register or in RAM"
-                : fmt::format("declare it as an argument with '@ r{0}', or with '--constant r{0}=VALUE'",
-                              cell));
+      .report(Check::lasting_register, place_of(routine, run), "'{}' reads {}, which has no known value",
+              routine.name, describe(reg, run))
+      .help(fmt::format("declare it as an argument with '@ r{0}', or with '--constant r{0}=VALUE'", reg));
 }
 
-/// A handler that only writes a register may be passing on a value, or be careless. Its wrapper assumes the
-/// second.
-void report_shared(Cells shared, const abi::Analysis& analysis, const eval::Run& run,
-                   Diagnostics& diagnostics) {
-  for (const abi::Routine& routine : analysis.routines()) {
-    if (!routine.handler || !routine.decided) continue;
-    for (const abi::Cell reg : shared& routine.clobbers& abi::all_registers) {
-      diagnostics
-          .report(Check::lasting_register, place_of(routine, run),
-                  "'{}' changes {}, which other code uses too; its wrapper puts the old value back",
-                  routine.name, describe(reg, run))
-          .help(fmt::format("if the handler passes on a value there, declare it with '--lasting r{}'", reg));
-    }
-    shared -= routine.clobbers;
-  }
+void report_put_back(const abi::Routine& handler, abi::Cell cell, const eval::Run& run,
+                     Diagnostics& diagnostics) {
+  diagnostics
+      .report(Check::lasting_register, place_of(handler, run),
+              "'{}' changes {}, which other code uses too; its wrapper puts the old value back", handler.name,
+              describe(cell, run))
+      .help(fmt::format("if the handler passes on a value there, declare it with '--lasting {}'",
+                        option_for(cell)));
 }
 
 void add_switch(Assembly& code, const State& state, bool to_ram) {
@@ -166,16 +164,26 @@ void add_switch(Assembly& code, const State& state, bool to_ram) {
   code.add("push r{}", temporary);
   code.push_io(abi::all_flags, temporary);
   code.add("cli");
-  for (const abi::Cell reg : state.in_ram) {
+  for (const abi::Cell reg : state.in_ram& abi::all_registers) {
     if (to_ram) {
       code.add("sts .Lstate_r{0}, r{0}", reg);
     } else {
       code.add("lds r{0}, .Lstate_r{0}", reg);
     }
   }
+  const bool keeps_t = state.in_ram.has(abi::cell::t);
+  if (keeps_t && to_ram) {
+    code.add("bld r{}, 0", temporary);
+    code.add("sts .Lstate_t, r{}", temporary);
+  } else if (keeps_t) {
+    code.add("lds r{}, .Lstate_t", temporary);
+    code.add("bst r{}, 0", temporary);
+  }
   code.add("ldi r{}, {}", temporary, to_ram ? 1 : 0);
   code.add("sts {}, r{}", state_flag, temporary);
-  code.pop_io(abi::all_flags, temporary);
+  code.add("pop r{}", temporary);
+  if (keeps_t) code.add("bld r{}, 6", temporary);
+  code.add("out {:#x}, r{}", io_sreg, temporary);
   code.add("pop r{}", temporary);
   code.add("ret");
 }
@@ -233,7 +241,9 @@ State declared_state(const Options& options, const Interface& interface, const e
       keep(Cells::of(reg), object.declaration.text);
     }
   }
-  for (const Span text : options.lasting) keep(read_registers(text, run, diagnostics), text);
+  for (const Span text : options.lasting) {
+    keep(equal_ignoring_case(text, "SREG_T") ? t_flag : read_registers(text, run, diagnostics), text);
+  }
   return state;
 }
 
@@ -248,21 +258,32 @@ State complete_state(State state, const Interface& interface, const abi::Analysi
   if (!writes.zero_is_variable && !state.in_ram.has(c.zero)) state.constants.emplace(c.zero, 0);
 
   Cells settled = state.reserved | state.in_ram | constant_cells(state);
+  const auto keep = [&](const abi::Routine& routine, abi::Cell cell, std::string_view how) {
+    report_lasting(routine, cell, how, writes, run, diagnostics);
+    state.in_ram |= Cells::of(cell);
+    settled |= Cells::of(cell);
+  };
+  const Cells keepable =
+      (writes.cells & (abi::all_registers | (writes.reads_t ? t_flag : Cells{}))) - carriers;
   for (const Entry& entry : entries_of(interface, analysis, c)) {
-    for (const abi::Cell cell : (entry.inputs & (abi::all_registers | Cells::of(abi::cell::t))) - settled) {
-      if ((writes.cells - carriers).has(cell)) {
-        report_lasting(entry, cell, writes, run, diagnostics);
-        state.in_ram |= Cells::of(cell);
-        settled |= Cells::of(cell);
-      } else {
-        report_unset(entry, cell, run, diagnostics);
-        // A zero that only a loop over all registers sets looks like this.
-        if ((abi::all_registers - writes.cells - carriers).has(cell)) state.constants.emplace(cell, 0);
-      }
+    for (const abi::Cell cell : (entry.inputs & keepable) - settled)
+      keep(*entry.routine, cell, "at the start of");
+    for (const abi::Cell reg : (entry.inputs & abi::all_registers) - settled) {
+      report_unset(*entry.routine, reg, run, diagnostics);
+      // A zero that only a loop over all registers sets looks like this.
+      if (!carriers.has(reg)) state.constants.emplace(reg, 0);
     }
   }
-  if (reset_runs || !interface.exports.empty()) {
-    report_shared(analysis.lasting_registers().shared - settled, analysis, run, diagnostics);
+  // A handler that only writes a register may pass on a value, or be careless. Where the legacy main loop
+  // runs, it acts as it always did.
+  Cells shared = analysis.lasting_registers().shared | (keepable & t_flag);
+  for (const abi::Routine& routine : analysis.routines()) {
+    if (!routine.handler || !routine.decided || (!reset_runs && interface.exports.empty())) continue;
+    for (const abi::Cell cell : (shared & routine.clobbers) - settled) {
+      reset_runs&& keepable.has(cell) ? keep(routine, cell, "from")
+                                      : report_put_back(routine, cell, run, diagnostics);
+    }
+    shared -= routine.clobbers;
   }
 
   const Cells free = Cells::range(16, 31) - settled - constant_cells(state);
@@ -284,7 +305,8 @@ void add_state(Assembly& code, const State& state, const Interface& interface, b
   code.add(".pushsection {}", legacy_startup ? ".noinit, \"aw\", @nobits" : ".data");
   code.line(fmt::format("{}:\t{}", state_flag, legacy_startup ? ".skip 1" : ".byte 1"));
   if (!legacy_startup) code.add(".global __do_copy_data");
-  Cells unnamed = state.in_ram;
+  if (state.in_ram.has(abi::cell::t)) code.line(".Lstate_t:\t.skip 1");
+  Cells unnamed = state.in_ram & abi::all_registers;
   const auto add_cell = [&](avr::Register reg) {
     code.line(fmt::format(".Lstate_r{}:\t.skip 1", reg));
     unnamed -= Cells::of(reg);

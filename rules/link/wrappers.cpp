@@ -288,6 +288,8 @@ Assembly Wrappers::interrupt(const abi::Routine& handler, std::string_view label
   Cells saved = handler.clobbers | constants;
   if (handler.calls_c) saved |= target.cells - target.convention.call_saved - Cells::of(abi::cell::eind);
   if (switches || !(constants & Cells::range(0, 15)).empty()) saved |= Cells::of(state.temporary);
+  const bool keeps_t = switches && state.in_ram.has(abi::cell::t);
+  if (keeps_t) saved |= abi::all_flags;
   saved = (saved & target.cells) - state.reserved - state.in_ram;
   if (io_bytes(saved) > 0 && count(saved) == 0) saved |= Cells::of(state.temporary);
 
@@ -305,7 +307,8 @@ Assembly Wrappers::interrupt(const abi::Routine& handler, std::string_view label
     if (!target.xmega) code.add("cli");
   };
   code.push(saved);
-  code.push_io(saved, *saved.begin());
+  code.push_io(saved - abi::all_flags, *saved.begin());
+  code.push_io(saved & abi::all_flags, *saved.begin());
   load_constants(code, state, constants);
   if (switches) {
     code.add("lds r{}, {}", state.temporary, state_flag);
@@ -320,8 +323,14 @@ Assembly Wrappers::interrupt(const abi::Routine& handler, std::string_view label
     code.label("1");
   }
   run_handler();
+  if (keeps_t) {
+    code.add("pop r{}", state.temporary);
+    code.add("bld r{}, 6", state.temporary);
+    code.add("push r{}", state.temporary);
+  }
   if (switches) code.label("2");
-  code.pop_io(saved, *saved.begin());
+  code.pop_io(saved & abi::all_flags, *saved.begin());
+  code.pop_io(saved - abi::all_flags, *saved.begin());
   code.pop(saved);
   code.line(target.xmega && ends_in_reti ? "\tret" : "\treti");
   return code;
