@@ -115,8 +115,8 @@ bool is_checked(const Analysis& analysis, const Routine& routine) {
   if (!model.graph.boundary().exports.empty() || first.replaced) return false;
   // What makes sense only together with its caller is judged as part of that.
   const Summary& summary = model.summary(routine);
-  if (summary.takes_return_address != nowhere) return !first.called && !first.address_taken;
-  return !(summary.jumps_blindly && first.called);
+  return !first.called || summary.doubt.is_of_effort() ||
+         (summary.takes_return_address == nowhere && !summary.jumps_blindly);
 }
 
 std::vector<Finding> find_violations(const Analysis& analysis) {

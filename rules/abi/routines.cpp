@@ -121,8 +121,8 @@ class RoutineFinder {
     const Convention& convention = graph_.target().convention;
     // The linter takes a pointer from RAM for a C function, but a wrapper must not count on that.
     const bool may_call_anything = summary.calls_pointer && graph_.takes_code_addresses();
-    routine.decided = !summary.doubt && !may_call_anything &&
-                      !(routine.handler && summary.jumps_through_argument != nowhere);
+    const bool jumps_by_state = routine.handler && summary.jumps_through_argument != nowhere;
+    routine.decided = !summary.doubt && !may_call_anything && !jumps_by_state;
     routine.returns = summary.returns() || !routine.decided;
     routine.balanced = !summary.imbalance.fault;
     routine.calls_c = summary.calls_c;

@@ -49,6 +49,8 @@ struct Doubt {
   Kind kind = Kind::unknown_target;
 
   explicit operator bool() const { return at != nowhere; }
+  /// The paths are too many, which no knowledge of a caller would change.
+  [[nodiscard]] bool is_of_effort() const { return kind >= Kind::counted_stack; }
 };
 
 /// A store of an entry value to a known address. It is a save if the value comes back, and else a use.

@@ -54,7 +54,9 @@ class TableFinder {
 
   VectorTable find() {
     const Op& lowest = graph_[graph_.in_address_order().front()];
-    const bool boot_loader = lowest.address >= largest_table && lowest.address % boot_section_alignment == 0;
+    const bool boot_loader =
+        lowest.address >= largest_table && (lowest.address % boot_section_alignment == 0 ||
+                                            sets_stack_pointer(graph_.in_address_order().front()));
     table_.base = boot_loader ? lowest.address : 0;
     const auto flash = graph_.target().flash_bytes;
     table_.slot_words = flash ? (*flash > 8192 ? 2 : 1) : lowest.instruction.words;

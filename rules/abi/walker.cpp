@@ -194,7 +194,7 @@ bool Walker::have_summary(InstructionId callee) {
 }
 
 bool Walker::must_walk_through(InstructionId callee, const Summary& summary) {
-  if (summaries_.is_open(callee)) return false;
+  if (summaries_.is_open(callee) || summary.doubt.is_of_effort()) return false;
   if (summary.takes_return_address != nowhere || summary.jumps_through_argument != nowhere) return true;
   return summary.jumps_blindly &&
          std::ranges::any_of(state().cells, [](const Value& value) { return value.has(mark::label); });

@@ -198,11 +198,12 @@ void Wording::add_calls(Diagnostic& diagnostic, const Routine& routine, Instruct
     chain.push_back(*call);
     caller = call->to;
   }
-  for (auto call = chain.rbegin(); call != chain.rend(); ++call) {
-    const Routine* callee = model_.routine_at(graph[call->to].address);
+  std::ranges::reverse(chain);
+  for (const Edge& call : chain) {
+    const Routine* callee = model_.routine_at(graph[call.to].address);
     if (callee == nullptr) continue;
-    diagnostic.note(graph.run().instructions[call->from].origin.span,
-                    call->from == call->to
+    diagnostic.note(graph.run().instructions[call.from].origin.span,
+                    call.from == call.to
                         ? fmt::format("by way of '{}', which it jumps or falls into", callee->name)
                         : fmt::format("by way of '{}', which is called here", callee->name));
   }

@@ -117,33 +117,34 @@ class RoutineWriter {
   }
 
   std::string bracket() {
-    return any(
-        {"push {a};@pop {a}",
-         "push {a};@pop {a}",
-         "push {a};push {b};@pop {b};pop {a}",
-         "push {a};@pop {b}",
-         "mov {c},{a};@mov {a},{c}",
-         "sts 0x200+{n},{a};@lds {a},0x200+{n}",
-         "inc {a};@dec {a}",
-         "swap {a};@swap {a}",
-         "add {a},{b};@sub {a},{b}",
-         "eor {a},{b};@eor {a},{b}",
-         "adiw r28,{n};@sbiw r28,{n}",
-         "subi r28,{k};sbci r29,0;@subi r28,low(-{k});sbci r29,high(-{k})",
-         "in {c},0x3f;@out 0x3f,{c}",
-         "{br} {l}_;rjmp {l};{l}_:;@{l}:",
-         "cpi {h},{k};{br} {l}_;rjmp {l};{l}_:;@{l}:",
-         "sbrc {a},{n};rjmp {l};@{l}:",
-         "sbrc {b},{n};push {a};@sbrc {b},{n};pop {a}",
-         "tst {b};breq PC+2;inc {a};@tst {b};breq PC+2;dec {a}",
-         "ldi {c},{n};{l}:;@dec {c};breq PC+2;rjmp {l}",
-         "{l}:;@lsr {a};breq PC+2;rjmp {l}",
-         "ldi {c},{n};{l}:adiw r28,1;dec {c};brne {l};@sbiw r28,{n}",
-         "rcall PC+1;@pop r0;pop r0",
-         "add r28,{a};adc r29,{b};@sub r28,{a};sbc r29,{b}",
-         "push {a};@in r30,0x3d;in r31,0x3e;ldd {b},Z+1;pop r0",
-         "ldi r30,low({l});ldi r31,high({l});mov r26,{a};andi r26,1;add r30,r26;brcc PC+2;inc r31;ijmp;"
-         "{l}:rjmp {l}_;rjmp {l}__;{l}_:;@{l}__:"});
+    constexpr const char* jump_table =
+        "ldi r30,low({l});ldi r31,high({l});mov r26,{a};andi r26,1;add r30,r26;brcc PC+2;inc r31;ijmp;"
+        "{l}:rjmp {l}_;rjmp {l}__;{l}_:;@{l}__:";
+    return any({"push {a};@pop {a}",
+                "push {a};@pop {a}",
+                "push {a};push {b};@pop {b};pop {a}",
+                "push {a};@pop {b}",
+                "mov {c},{a};@mov {a},{c}",
+                "sts 0x200+{n},{a};@lds {a},0x200+{n}",
+                "inc {a};@dec {a}",
+                "swap {a};@swap {a}",
+                "add {a},{b};@sub {a},{b}",
+                "eor {a},{b};@eor {a},{b}",
+                "adiw r28,{n};@sbiw r28,{n}",
+                "subi r28,{k};sbci r29,0;@subi r28,low(-{k});sbci r29,high(-{k})",
+                "in {c},0x3f;@out 0x3f,{c}",
+                "{br} {l}_;rjmp {l};{l}_:;@{l}:",
+                "cpi {h},{k};{br} {l}_;rjmp {l};{l}_:;@{l}:",
+                "sbrc {a},{n};rjmp {l};@{l}:",
+                "sbrc {b},{n};push {a};@sbrc {b},{n};pop {a}",
+                "tst {b};breq PC+2;inc {a};@tst {b};breq PC+2;dec {a}",
+                "ldi {c},{n};{l}:;@dec {c};breq PC+2;rjmp {l}",
+                "{l}:;@lsr {a};breq PC+2;rjmp {l}",
+                "ldi {c},{n};{l}:adiw r28,1;dec {c};brne {l};@sbiw r28,{n}",
+                "rcall PC+1;@pop r0;pop r0",
+                "add r28,{a};adc r29,{b};@sub r28,{a};sbc r29,{b}",
+                "push {a};@in r30,0x3d;in r31,0x3e;ldd {b},Z+1;pop r0",
+                jump_table});
   }
 
   std::mt19937 random_;

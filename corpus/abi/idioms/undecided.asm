@@ -25,6 +25,9 @@ drain:  pop r20
         tst r20
         brne drain
         ret
+calls_until_marker:     ; expect: cannot-tell
+        rcall until_marker
+        ret
 into_data:              ; expect: cannot-tell
         nop
         .dw 0x9508
