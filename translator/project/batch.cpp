@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t max_steps = 200'000;
+constexpr std::size_t bytes_per_step = 32;        ///< A long command counts as several.
 constexpr std::size_t max_command_bytes = 8'191;  ///< As in cmd.exe.
 constexpr std::size_t max_invocations = 2'000;
 constexpr unsigned max_depth = 50;
@@ -179,7 +180,8 @@ class Interpreter {
   }
 
   void execute(std::string_view commands, Frame& frame) {
-    if (++steps_ > max_steps) throw Failure(fmt::format("it is over the limit of {} commands", max_steps));
+    steps_ += 1 + commands.size() / bytes_per_step;
+    if (steps_ > max_steps) throw Failure(fmt::format("it is over the limit of {} commands", max_steps));
     if (++depth_ > max_depth)
       throw Failure(fmt::format("it is over the limit of {} nested calls", max_depth));
     if (commands.size() > max_command_bytes) commands = {};
