@@ -30,4 +30,7 @@ struct Translation {
 Translation translate(eval::Workspace& workspace, std::span<const eval::Run> runs,
                       const rewrite::Request& request, Diagnostics& diagnostics);
 
+/// For `Statistics::comments`, which `translate` leaves at 0 because counting takes a pass of its own.
+std::size_t count_source_comments(eval::Workspace& workspace, const Translation& translation);
+
 }  // namespace avrasm

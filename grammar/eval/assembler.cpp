@@ -201,12 +201,8 @@ Value Assembler::value(const Expr& expr, Later later) {
 /// avr-as has no floats, so whoever folds this expression must know what its variables held.
 void Assembler::note_variables_beside_floats(const Expr& expr) {
   const ast::Tokens tokens = expr.tokens();
-  const auto is_float = [](const ast::Token& token) {
-    return token.kind == ast::TokenKind::real || (token.kind == ast::TokenKind::function &&
-                                                  token.code >= static_cast<unsigned>(ast::Function::frac) &&
-                                                  token.code <= static_cast<unsigned>(ast::Function::q15));
-  };
-  if (std::none_of(tokens.begin(), tokens.end(), is_float)) return;
+  if (std::none_of(tokens.begin(), tokens.end(), [](const ast::Token& t) { return t.is_float_word(); }))
+    return;
   for (const ast::Token& token : tokens) {
     const Symbols::Entry* entry = token.kind == ast::TokenKind::name ? symbols_.find(token) : nullptr;
     if (entry != nullptr)

@@ -199,6 +199,7 @@ void Preprocessor::directive() {
                     "AVRASM2 does not substitute a parameter that '-' and a digit follow")
             .help("put blanks around the '-'");
       }
+      if (find(*define->name) != nullptr) context_.observe(Event::redefined);
       return set(*define->name, define);
     }
     case Directive::pp_undef:

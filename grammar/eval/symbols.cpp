@@ -75,7 +75,8 @@ Value Symbols::read(const ast::Token& name, const Entry& entry) {
     awaited_.insert(awaited_.end(), inherited.begin(), inherited.end());
     if (entry.kind == Kind::variable) awaited_.push_back(id);
   } else if (entry.kind == Kind::variable || entry.kind == Kind::alias) {
-    if (last_pass_) note_early_use(id, entry.value);
+    awaited_.push_back(id);
+    if (last_pass_) note_early_use(id, entry.value).needed_at_once |= entry.kind == Kind::alias;
   } else {
     awaited_.push_back(id);
     if (entry.kind == Kind::constant) global(id).read_early = last_pass_;
@@ -85,24 +86,33 @@ Value Symbols::read(const ast::Token& name, const Entry& entry) {
 
 void Symbols::need_now(bool strict) {
   for (const ast::NameId name : awaited_) {
-    const Entry& entry = global(name);
-    if (entry.kind == Kind::variable || (is_above(entry) && !strict)) continue;
-    if (entry.kind == Kind::constant) {
-      note_early_use(name, entry.value);
-    } else {
-      context_.observe(Event::later_label, name);
-    }
+    if (!pin(name, strict)) context_.observe(Event::later_label, name);
   }
 }
 
-void Symbols::note_early_use(ast::NameId name, std::int32_t value) {
-  const EarlyUse& use =
+/// Makes an awaited symbol's value known from the start. That is impossible for a label.
+bool Symbols::pin(ast::NameId name, bool strict) {
+  const Entry& entry = global(name);
+  if (entry.kind == Kind::variable) {
+    const auto use = early_.find(name);
+    if (use != early_.end()) use->second.needed_at_once = true;
+    if (!is_above(entry)) note_early_use(name, entry.value).needed_at_once = true;
+    return true;
+  }
+  if (is_above(entry) && !strict) return true;
+  if (entry.kind == Kind::constant) note_early_use(name, entry.value).needed_at_once = true;
+  return entry.kind == Kind::constant;
+}
+
+EarlyUse& Symbols::note_early_use(ast::NameId name, std::int32_t value) {
+  EarlyUse& use =
       early_.try_emplace(name, EarlyUse{name, value, 0, context_.place.line->code()}).first->second;
-  if (use.value == value) return;
+  if (use.value == value) return use;
   context_
       .refuse_defect({}, fmt::format("'{}' is {} in one of AVRASM2's passes and {} in the next",
                                      context_.tree.names()[name].text, use.value, value))
       .help("define each symbol above the symbols that are computed from it");
+  return use;
 }
 
 bool Symbols::define(const ast::Token& name, Entry& entry, Kind kind, std::int32_t value,
@@ -169,7 +179,7 @@ void Symbols::define_value(const ast::Token& name, Kind kind, const Value& value
   Entry& entry = global(id);
   const std::int32_t stored = narrow(value.to_integer());
   if (std::exchange(entry.read_early, false) && entry.value != stored && !value.unknown) {
-    note_early_use(id, entry.value);
+    note_early_use(id, entry.value).needed_at_once = true;
     context_
         .report(Check::avrasm2_defect, {&name, 1},
                 "lines above this one get {} for '{}', not {}: AVRASM2 runs too few passes for this chain of "
@@ -181,8 +191,11 @@ void Symbols::define_value(const ast::Token& name, Kind kind, const Value& value
 
   std::sort(awaited_.begin(), awaited_.end());
   awaited_.erase(std::unique(awaited_.begin(), awaited_.end()), awaited_.end());
-  if (last_pass_ && std::binary_search(awaited_.begin(), awaited_.end(), id))
-    context_.observe(Event::deferred_cycle, id);
+  if (last_pass_ && std::binary_search(awaited_.begin(), awaited_.end(), id)) {
+    for (const ast::NameId awaited : awaited_) {
+      if (!pin(awaited, true)) context_.observe(Event::deferred_cycle, id);
+    }
+  }
   // A running total of later labels would make this list, and the work, grow with each line.
   constexpr std::size_t most_awaited = 32;
   awaited_.resize(std::min(awaited_.size(), most_awaited));

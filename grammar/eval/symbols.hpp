@@ -78,7 +78,8 @@ class Symbols {
   Entry& global(ast::NameId name);
   Entry& local(ast::NameId name);
   bool define(const ast::Token& name, Entry& entry, Kind kind, std::int32_t value, avr::Segments labels);
-  void note_early_use(ast::NameId name, std::int32_t value);
+  bool pin(ast::NameId name, bool strict);
+  EarlyUse& note_early_use(ast::NameId name, std::int32_t value);
   void close_binding(ast::NameId name);
 
   Context& context_;

@@ -35,6 +35,7 @@ enum class Event : std::uint8_t {
   leaked,      ///< The lines after this conditional were assembled, though in a false branch.
   included,    ///< `value` is the `FileId`.
   macro_defined,
+  redefined,  ///< A `#define` replaced another.
 };
 
 struct Observation {
@@ -52,6 +53,7 @@ struct EarlyUse {
   std::int32_t value = 0;       ///< What those uses saw.
   std::int32_t last_value = 0;  ///< What it is at the end of the program.
   Span place;
+  bool needed_at_once = false;  ///< It went into a register, a bit number, a condition or an address.
 };
 
 struct Expansion {

@@ -91,6 +91,10 @@ std::optional<NameId> Names::find(std::string_view text) const {
   return spelling ? std::optional(spellings_[*spelling].name) : std::nullopt;
 }
 
+std::optional<SpellingId> Names::find_spelling(std::string_view text) const {
+  return probe(text, hash_of(text)).exact;
+}
+
 void Names::grow() {
   const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 4));
   const std::size_t mask = slots_.size() - 1;

@@ -27,6 +27,8 @@ class Names {
   /// The name that `text` would stand for.
   [[nodiscard]] std::optional<NameId> find(std::string_view text) const;
 
+  [[nodiscard]] std::optional<SpellingId> find_spelling(std::string_view text) const;
+
   const Spelling& operator[](SpellingId id) const { return spellings_[id]; }
   [[nodiscard]] NameId name_of(const Token& word) const { return spellings_[word.id].name; }
   [[nodiscard]] std::size_t size() const { return spellings_.size(); }

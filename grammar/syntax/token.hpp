@@ -80,6 +80,12 @@ struct Token {
   [[nodiscard]] bool is(Op wanted) const { return kind == TokenKind::op && static_cast<Op>(code) == wanted; }
   [[nodiscard]] bool is_comma() const { return kind == TokenKind::comma || kind == TokenKind::inner_comma; }
   [[nodiscard]] bool is_template() const { return kind == TokenKind::parameter || kind == TokenKind::paste; }
+  /// A float, or a function that makes or scales one.
+  [[nodiscard]] bool is_float_word() const {
+    const auto function = static_cast<Function>(code);
+    return kind == TokenKind::real ||
+           (kind == TokenKind::function && function >= Function::frac && function <= Function::q15);
+  }
   [[nodiscard]] Directive directive() const {
     return kind == TokenKind::directive ? static_cast<Directive>(code) : Directive::none;
   }

@@ -27,6 +27,7 @@ struct Build {
   std::string source;              ///< The main `.S` file, relative to the output folder.
   std::string mcu;                 ///< For `-mmcu`.
   std::vector<std::string> flags;  ///< All arguments but the file names, `-mmcu` first. Not quoted.
+  std::string product;             ///< The suffix of what it makes: `.elf` or `.o`.
 };
 
 /// A place that could not stay as its author wrote it.

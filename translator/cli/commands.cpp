@@ -16,7 +16,10 @@ namespace avrasm::cli {
 std::vector<Command> all_commands() {
   // clang-format off
   return {
+      translate_command(),
+      verify_command(),
       lint_command(),
+      migrate_command(),
       explain_command(),
       init_command(),
       generate_command(),

@@ -43,6 +43,9 @@ ExitCode run_translate(const Arguments& arguments) {
   TranslatedProgram program(arguments, target.filename().string());
   if (program.report() != ExitCode::success) return ExitCode::problems;
 
+  if (arguments.has("stats")) {
+    program.translation.statistics.comments = count_source_comments(program.workspace, program.translation);
+  }
   Output output(target.parent_path().string());
   for (OutputFile& file : program.translation.files) output.add(std::move(file.path), std::move(file.text));
   add_build_step_files(arguments, program, target.generic_string(), output);

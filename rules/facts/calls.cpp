@@ -1,0 +1,310 @@
+// A macro is translated once, for all its calls. A call stays a call if putting the translated arguments into
+// the translated body means what AVRASM2's substitution means. Else that one call is expanded, in its own
+// text.
+#include <algorithm>
+#include <utility>
+
+#include "grammar/eval/arguments.hpp"
+#include "grammar/source/limits.hpp"
+#include "rules/facts/parameters.hpp"
+
+namespace avrasm::facts {
+namespace {
+
+using ast::Expr;
+using ast::ExprKind;
+using ast::Precedence;
+using ast::Token;
+using ast::TokenKind;
+
+template <typename Test>
+bool any_token(const Expr& expr, Test test) {
+  return std::any_of(expr.tokens().begin(), expr.tokens().end(), test);
+}
+
+/// Whether `parameter`, and all that it is passed on to, can take a string or else a number.
+bool accepts(const Parameter& parameter, bool is_string, unsigned depth = 0) {
+  constexpr std::uint32_t string_uses =
+      1U << static_cast<unsigned>(Use::byte_item) | 1U << static_cast<unsigned>(Use::message);
+  if (parameter.is_string.first_or(is_string) != is_string) return false;
+  if (is_string && (parameter.in_expression || parameter.pasted || (parameter.uses & ~string_uses) != 0))
+    return false;
+  return !parameter.is_string.unseen() || depth == limits::macro_depth ||
+         std::all_of(parameter.passed_to.begin(), parameter.passed_to.end(),
+                     [&](const Parameter* next) { return accepts(*next, is_string, depth + 1); });
+}
+
+void fix_kind(Parameter& parameter, bool is_string) {
+  if (!parameter.is_string.unseen()) return;
+  parameter.is_string.add(is_string);
+  for (Parameter* next : parameter.passed_to) fix_kind(*next, is_string);
+}
+
+class Calls {
+ public:
+  Calls(Program& program, const Constraints& constraints) : program_(program), constraints_(constraints) {}
+
+  void settle() {
+    for (Signature& signature : program_.signatures) {
+      for (MacroDefinition* definition : signature.definitions) {
+        for (Item& item : definition->body) note_parameters(program_, item);
+        for (const Local& label : definition->scope.locals)
+          signature.labels.insert(program_.tree.names().name_of(*label.name));
+      }
+    }
+    for (const eval::Run& run : program_.runs) {
+      for (const eval::External& external : run.options.externals) declare_external(external);
+      for (const FileId root : {run.trace->command_line, run.main_file}) settle_file(root);
+    }
+    for (const FileId file : program_.order) settle_file(file);
+  }
+
+ private:
+  void declare_external(const eval::External& external) {
+    const ast::Tokens word = program_.tree.lex(external.name);
+    if (word.size() != 1 || word[0].kind != TokenKind::name) return;
+    declare_name(program_, word[0], Name::label,
+                 Item{nullptr, nullptr, avr::bit(external.segment), Item::Fate::translate, true});
+    program_.name(word[0]).kinds |= Name::external;
+  }
+
+  /// In the order of the program, so that "used above its definition" means that.
+  void settle_file(FileId id) {
+    if (!settled_.insert(id).second) return;
+    for (Item& item : program_.files[id].items) {
+      const ast::Directive which = item.line->directive;
+      if (item.line->token_count == 0) continue;
+      if (item.scope->signature != nullptr) {
+        if (which == ast::Directive::macro) settle_macro(*item.scope->signature);
+        if (!item.scope->signature->opaque.empty() && !ast::is_preprocessor(which))
+          item.fate = Item::Fate::dead;
+        continue;
+      }
+      settle_item(item);
+      if ((which != ast::Directive::include && which != ast::Directive::pp_include) ||
+          item.fate != Item::Fate::translate)
+        continue;
+      for (const std::optional<FileId> target : program_.includes[item.line->id].targets) {
+        if (target) settle_file(*target);
+      }
+    }
+  }
+
+  void settle_macro(Signature& signature) {
+    if (std::exchange(signature.analysed, true) || !signature.opaque.empty()) return;
+    if (++nesting_ > limits::macro_depth * 8) signature.opaque = "it is part of a very long chain of macros";
+    for (MacroDefinition* definition : signature.definitions) {
+      for (Item& item : definition->body) {
+        if (signature.opaque.empty()) settle_item(item);
+      }
+    }
+    --nesting_;
+  }
+
+  void settle_item(Item& item) {
+    if (item.fate != Item::Fate::translate) return;
+    if (!item.line->parses) return program_.disable(item, "it is not valid AVRASM2");
+    declare(program_, item);
+    for (const ast::Statement& statement : item.line->statements()) {
+      if (statement.kind == ast::StatementKind::call && item.fate == Item::Fate::translate)
+        settle_call(statement, item);
+    }
+  }
+
+  void settle_call(const ast::Statement& statement, Item& item) {
+    if (statement.first->is_word() && program_.kept_define(*statement.first) != nullptr) return;
+    Signature* signature = statement.first->is_word() ? program_.name(*statement.first).signature : nullptr;
+    if (signature == nullptr)
+      return program_.disable(item, fmt::format("there is no macro '{}'", statement.first->text()));
+    settle_macro(*signature);
+
+    Call& call = program_.calls[&statement];
+    call = {signature, {}, {}, &item};
+    const auto forced = constraints_.expanded_calls.find(statement.first->data);
+    call.expanded = forced != constraints_.expanded_calls.end() ? forced->second : signature->opaque;
+    const std::size_t count = is_empty_parentheses(statement, *signature) ? 0 : statement.operands.size();
+    for (std::size_t i = 0; i < count && call.expanded.empty(); ++i) {
+      const Expr& text = *statement.operands[i];
+      const Expr* parsed = program_.tree.parser().operand(text.tokens());
+      call.arguments.push_back(parsed != nullptr ? parsed : text.token_count == 1 ? &text : nullptr);
+      call.expanded = obstacle(parameter_of(*signature, i), text, parsed, *signature, item);
+    }
+    if (!call.expanded.empty()) return expand(statement, call, item);
+    for (std::size_t i = 0; i < signature->parameters.size(); ++i) {
+      const Expr* argument = i < count ? call.arguments[i] : nullptr;
+      signature->parameters[i].optional |= argument == nullptr;
+      if (argument != nullptr) pass(*argument, signature->parameters[i], *signature, statement, item);
+    }
+    if (!signature->pastes.empty()) program_.pasting_calls.push_back(&statement);
+    if (Signature* caller = item.scope->signature;
+        caller != nullptr && item.line->is_template && caller != signature) {
+      caller->labels.insert(signature->labels.begin(), signature->labels.end());
+    }
+  }
+
+  static bool is_empty_parentheses(const ast::Statement& call, const Signature& signature) {
+    const bool unused = signature.parameters.empty() || !signature.parameters[0].used;
+    return unused && call.operands.size() == 1 && call.operands[0]->token_count == 2 &&
+           call.operands[0]->first->kind == TokenKind::open;
+  }
+
+  /// Why this argument forces the call to be expanded; empty if it does not.
+  std::string_view obstacle(const Parameter& parameter, const Expr& text, const Expr* argument,
+                            const Signature& signature, const Item& item) {
+    if (text.token_count == 0) return parameter.used ? "an argument is empty" : "";
+    if (parameter.pasted || parameter.is_name) {
+      const Token& word = *text.first;
+      const bool is_word = word.is_word() ? program_.kept_define(word) == nullptr ||
+                                                (!parameter.pasted && program_.kept_define(word)->shares_name)
+                           : parameter.pasted ? word.kind == TokenKind::integer
+                                              : word.kind == TokenKind::parameter;
+      if (text.token_count != 1 || !is_word)
+        return "an argument that becomes part of a name is not a plain word";
+      if (!parameter.in_expression && parameter.uses == 0) return "";
+    }
+    if (argument == nullptr ||
+        any_token(text, [](const Token& t) { return t.kind == TokenKind::inner_comma; }))
+      return "an argument is not one operand";
+    const DefineName* define =
+        argument->kind == ExprKind::name ? program_.kept_define(*argument->first) : nullptr;
+    if (define != nullptr && define->kind == DefineName::Kind::list) return "an argument is not one operand";
+    if (is_real(*argument) &&
+        (parameter.in_expression || parameter.has(Use::condition) || !parameter.passed_to.empty() ||
+         any_token(text, std::mem_fn(&Token::is_template))))
+      return "an argument is a float";
+    if (!parameter.used) return mentions_floats(text.tokens()) ? "an argument is a float" : "";
+    if (parameter.needs_value) return "the macro needs an argument's value, for strlen or floats";
+    if (argument->kind != ExprKind::parameter &&
+        !accepts(parameter, program_.is_string(*argument, *item.scope)))
+      return "the macro takes a string in one call and a number in another";
+    return obstacle_in_expression(parameter, *argument, signature);
+  }
+
+  std::string_view obstacle_in_expression(const Parameter& parameter, const Expr& argument,
+                                          const Signature& signature) {
+    const Precedence loosest = program_.precedence_of(argument);
+    if (loosest < parameter.needed && (loosest < Precedence::sum || loosest < parameter.strict)) {
+      return "an operator in the macro binds more tightly than one in an argument";
+    }
+    for (const Token& token : argument.tokens()) {
+      if (token.kind == TokenKind::pc && !parameter.pc_offset.value())
+        return "PC in an argument is used at different places";
+      if (token.kind == TokenKind::function &&
+          static_cast<ast::Function>(token.code) == ast::Function::defined)
+        return "an argument tests a definition";
+      if (token.kind == TokenKind::name && signature.labels.contains(program_.tree.names().name_of(token)))
+        return "a label of the macro hides a name in an argument";
+    }
+    return "";
+  }
+
+  void pass(const Expr& argument, Parameter& parameter, Signature& signature, const ast::Statement& statement,
+            const Item& item) {
+    if (!parameter.used || argument.kind == ExprKind::text) return;
+    if (program_.precedence_of(argument) < parameter.needed) signature.textual = parameter.slot.pinned = true;
+    if (argument.kind != ExprKind::parameter) fix_kind(parameter, program_.is_string(argument, *item.scope));
+    if (Signature* caller = item.scope->signature; caller != nullptr && item.line->is_template)
+      pass_on(*caller, argument, parameter);
+    if (parameter.is_name && argument.kind == ExprKind::name)
+      declare_through(parameter, *argument.first, item);
+    if (!parameter.in_expression && parameter.uses == 0) return;
+    const bool must_stay_bare = parameter.is_name || parameter.pasted;
+    add_flow(parameter.slot, {&argument, &item, item.scope->without_locals,
+                              must_stay_bare ? statement.first->text() : Span()});
+  }
+
+  void declare_through(const Parameter& parameter, const Token& word, const Item& item) {
+    Name& name = program_.name(word);
+    name.tested_in_macro |= parameter.has(Use::tested);
+    name.undefined |= parameter.undefines;
+    if (parameter.declares != 0) declare_built_name(program_, word, parameter.declares, item);
+  }
+
+  void expand(const ast::Statement& statement, Call& call, Item& item) {
+    const MacroDefinition* definition = definition_of(*call.signature);
+    if (definition == nullptr)
+      return program_.disable(item, "its call must be expanded, and the macro has more than one definition");
+    if (depth_ > limits::macro_depth) {
+      item.seen = false;
+      return program_.disable(item, "macro calls nest too deeply");
+    }
+    call.signature->is_expanded = true;
+    Scope& scope = program_.scopes.emplace_back();
+    scope.signature = item.scope->signature;
+    scope.without_locals = item.scope->without_locals;
+    scope.instance = static_cast<unsigned>(program_.scopes.size());
+    avr::Segment segment = item.segment();
+    call.expansion.reserve(definition->body.size());
+    for (const Item& original : definition->body) {
+      if (original.line->token_count == 0 || (ast::is_preprocessor(original.line->directive) &&
+                                              !ast::is_pp_conditional(original.line->directive)))
+        continue;
+      Item& copy =
+          call.expansion.emplace_back(Item{original.line, &scope, avr::bit(segment), Item::Fate::translate,
+                                           item.seen && original.seen, true, original.textual, true});
+      substitute(copy, original, statement.operands);
+      segment = segment_after(program_, *copy.line, segment);
+      collect_labels(copy, scope);
+    }
+    if (work_ > limits::expanded_tokens / 8) {
+      call.expansion.clear();
+      return program_.disable(item, "its expansion is past the limit on tokens");
+    }
+    ++depth_;
+    for (Item& copy : call.expansion) {
+      if (scope.signature != nullptr) note_parameters(program_, copy);
+      settle_item(copy);
+    }
+    --depth_;
+  }
+
+  void substitute(Item& copy, const Item& original, eval::Arguments arguments) {
+    const ast::Line& line = original.before_mnemonic != nullptr ? *original.before_mnemonic : *original.line;
+    if (const auto fault = program_.faults.find(&original);
+        fault != program_.faults.end() && !line.is_template)
+      return program_.disable(copy, fault->second);
+    if (const auto defines = program_.expanded_defines.find(&original);
+        defines != program_.expanded_defines.end()) {
+      program_.expanded_defines[&copy] = std::vector(defines->second);
+    }
+    std::vector<Token> tokens;
+    const bool complete = ast::is_preprocessor(line.directive) ||
+                          !eval::substitute(line.tokens(), arguments, program_.tree, tokens);
+    work_ += tokens.size() + 1;
+    if (ast::is_preprocessor(line.directive)) return;
+    if (complete) {
+      copy.line = &program_.tree.with_tokens(line, tokens);
+      // A `#define` in an argument now meets the body's operators.
+      fit_defines(program_, copy);
+    }
+    // Which lines of the body this call assembles is unknown, but those are all sound: a run went through
+    // them.
+    if (!complete || !copy.line->parses) {
+      copy.seen = false;
+      program_.disable(copy, complete ? "it is not valid AVRASM2" : "the call gives too few arguments");
+    }
+  }
+
+  /// The only definition, or else the only one that the runs made.
+  static const MacroDefinition* definition_of(const Signature& signature) {
+    if (signature.definitions.size() == 1) return signature.definitions[0];
+    Agreed<const MacroDefinition*> made;
+    for (const MacroDefinition* definition : signature.definitions) {
+      if (definition->header->seen) made.add(definition);
+    }
+    return made.value().value_or(nullptr);
+  }
+
+  Program& program_;
+  const Constraints& constraints_;
+  std::set<FileId> settled_;
+  unsigned nesting_ = 0;
+  unsigned depth_ = 0;
+  std::size_t work_ = 0;
+};
+
+}  // namespace
+
+void settle_calls(Program& program, Constraints& constraints) { Calls(program, constraints).settle(); }
+
+}  // namespace avrasm::facts

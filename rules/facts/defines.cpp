@@ -1,0 +1,494 @@
+// A `#define` stays one if its body is an expression, a string, a list of operands, an instruction or a
+// mnemonic, and each use takes it as such. Any other use is expanded, so that its line can be parsed.
+#include <algorithm>
+#include <utility>
+
+#include "grammar/source/text.hpp"
+#include "rules/facts/stages.hpp"
+
+namespace avrasm::facts {
+namespace {
+
+using ast::Directive;
+using ast::Expr;
+using ast::ExprKind;
+using ast::Precedence;
+using ast::Token;
+using ast::TokenKind;
+using Kind = DefineName::Kind;
+
+bool is_positional(const Token& word) { return word.text() == "__LINE__" || word.text() == "__FILE__"; }
+
+class Defines {
+ public:
+  explicit Defines(Program& program) : program_(program) {}
+
+  void settle() {
+    for (const Token& word : program_.tree.lex("__LINE__ __FILE__")) {
+      Word& entry = program_.word(word);
+      if (entry.define == nullptr) entry.define = &program_.define_names.emplace_back();
+      entry.define->frozen = "its value is that of the original line";
+      entry.define->kind = Kind::other;
+    }
+    find_users();
+    for (DefineName& name : program_.define_names) classify(name);
+    do {
+      changed_ = false;
+      for (DefineName& name : program_.define_names) check_bodies(name);
+      for (const auto& [item, line] : users_) settle_line(*item, *line);
+    } while (changed_);
+    for (DefineName& name : program_.define_names) add_flows(name);
+  }
+
+  /// For a line that arises after the others are settled: its misfits are expanded on it alone.
+  void settle_late(Item& item) {
+    late_ = true;
+    settle_line(item, *item.line);
+  }
+
+ private:
+  DefineName* find(const Token& token) { return token.is_word() ? program_.word(token).define : nullptr; }
+  DefineName* find_kept(const Token& token) {
+    DefineName* name = find(token);
+    return name != nullptr && name->frozen.empty() ? name : nullptr;
+  }
+
+  void find_users() {
+    for (auto& [id, file] : program_.files) {
+      for (Item& item : file.items) {
+        const ast::Line& line = *item.line;
+        const bool is_test = line.directive == Directive::pp_if || line.directive == Directive::pp_elif;
+        const bool is_code = !ast::is_preprocessor(line.directive) && line.directive != Directive::include;
+        if (item.fate != Item::Fate::translate ||
+            !(is_code || is_test || line.directive == Directive::pp_define))
+          continue;
+        bool uses = false;
+        const ast::Tokens tokens = line.tokens();
+        for (std::size_t i = line.directive == Directive::pp_define ? 2 : 0; i < tokens.size(); ++i) {
+          DefineName* name = find(tokens[i]);
+          if (name == nullptr) continue;
+          const bool only_tested =
+              is_test && (tokens[i - 1].text() == "defined" || (i > 1 && tokens[i - 2].text() == "defined" &&
+                                                                tokens[i - 1].kind == TokenKind::open));
+          name->used |= !only_tested;
+          uses = true;
+        }
+        if (uses && is_code) users_.emplace_back(&item, &line);
+      }
+    }
+  }
+
+  void freeze(DefineName& name, std::string_view reason) {
+    if (!name.frozen.empty()) return;
+    name.frozen = reason;
+    changed_ = true;
+  }
+
+  // What each definition is
+  // -----------------------------------------------------------------------------------
+
+  void classify(DefineName& name) {
+    if (name.kind != Kind::unknown) return;
+    name.kind = Kind::other;  // For a definition that leads back to itself.
+    Agreed<Kind> kind;
+    Agreed<std::size_t> size;
+    Agreed<std::size_t> parameters;
+    bool literal = true;
+    for (Definition& definition : name.definitions) {
+      const Kind own = ++depth_ < 100 ? classify(definition, name) : Kind::other;
+      --depth_;
+      definition.translatable = own != Kind::other;
+      if (own == Kind::other && !definition.item->seen) continue;
+      kind.add(own);
+      size.add(list_size(definition));
+      parameters.add(definition.define->function_like ? definition.define->parameters.size() + 1 : 0);
+      if (own == Kind::expression)
+        name.precedence = std::min(name.precedence, program_.precedence_of(*definition.operands[0]));
+      literal &=
+          own == Kind::expression && !definition.define->function_like && is_literal(definition.define->body);
+    }
+    name.kind = size.conflicts() || parameters.conflicts() ? Kind::other : kind.value().value_or(Kind::other);
+    name.list_size = size.first_or(1);
+    name.literal = literal && name.kind == Kind::expression;
+    if (name.kind == Kind::mnemonic && !mnemonics_agree(name)) name.kind = Kind::other;
+    if (name.kind == Kind::other) name.frozen = "avr-as cannot take its body as it stands";
+  }
+
+  std::size_t list_size(const Definition& definition) {
+    const DefineName* inner =
+        definition.define->body.size() == 1 ? find(definition.define->body[0]) : nullptr;
+    return inner != nullptr && inner->kind == Kind::list
+               ? inner->list_size
+               : std::max<std::size_t>(definition.operands.size(), 1);
+  }
+
+  bool is_literal(ast::Tokens body) {
+    return std::all_of(body.begin(), body.end(), [&](const Token& token) {
+      const DefineName* inner = find(token);
+      return inner != nullptr ? inner->literal
+                              : token.kind == TokenKind::integer || token.kind == TokenKind::op ||
+                                    token.kind == TokenKind::open || token.kind == TokenKind::close;
+    });
+  }
+
+  static bool mnemonics_agree(const DefineName& name) {
+    const auto mnemonic = [](const Definition& d) {
+      return static_cast<avr::Mnemonic>(d.define->body[0].code);
+    };
+    const auto is_jump = [](avr::Mnemonic m) { return avr::is_target(avr::info(m).roles[0]); };
+    return std::all_of(name.definitions.begin(), name.definitions.end(), [&](const Definition& definition) {
+      const avr::Mnemonic first = mnemonic(name.definitions.front());
+      return definition.translatable &&
+             (same_form(first, mnemonic(definition)) || (is_jump(first) && is_jump(mnemonic(definition))));
+    });
+  }
+
+  Kind classify(Definition& definition, DefineName& name) {
+    const eval::Define& define = *definition.define;
+    const ast::Tokens body = define.body;
+    for (const Token& token : body) {
+      if (DefineName* inner = find(token); inner != nullptr && inner != &name) classify(*inner);
+      const bool macro_parameter = token.is_template() && token.code != eval::Define::own_parameter;
+      const bool is_test = token.kind == TokenKind::function &&
+                           static_cast<ast::Function>(token.code) == ast::Function::defined;
+      if (macro_parameter || is_test || find(token) == &name ||
+          (token.kind == TokenKind::pc && body[0].kind != TokenKind::mnemonic))
+        return Kind::other;
+    }
+    if (define.misses_parameter) return Kind::other;
+    if (body[0].kind == TokenKind::mnemonic)
+      return define.function_like ? Kind::other : classify_instruction(definition);
+
+    for (const ast::Tokens part : ast::split_at_commas(body)) {
+      const Expr* operand = program_.tree.parser().operand(part);
+      if (operand == nullptr || operand->kind == ExprKind::pair || !has_integer_form(*operand))
+        return Kind::other;
+      definition.operands.push_back(operand);
+    }
+    const Expr& first = *definition.operands[0];
+    if (definition.operands.size() > 1) {
+      const bool has_string =
+          std::any_of(definition.operands.begin(), definition.operands.end(),
+                      [&](const Expr* e) { return program_.is_string(*e, program_.top); });
+      return has_string || define.function_like ? Kind::other : Kind::list;
+    }
+    const DefineName* inner = first.kind == ExprKind::name ? find(*first.first) : nullptr;
+    if (inner != nullptr && inner->kind != Kind::expression) {
+      return (inner->kind == Kind::string || inner->kind == Kind::list) && !define.function_like
+                 ? inner->kind
+                 : Kind::other;
+    }
+    if (first.kind == ExprKind::string) return define.function_like ? Kind::other : Kind::string;
+    for (std::size_t i = 0; i < define.parameters.size(); ++i)
+      parameter_of(name.signature, i).slot.pinned = true;
+    for_each_leaf(first, [&](const Expr& leaf, const Binding& binding) {
+      if (leaf.kind == ExprKind::parameter)
+        note_use(parameter_of(name.signature, leaf.first->id), Use::value, binding);
+    });
+    return Kind::expression;
+  }
+
+  Kind classify_instruction(Definition& definition) {
+    const ast::Tokens body = definition.define->body;
+    if (body.size() == 1 && avr::info(static_cast<avr::Mnemonic>(body[0].code)).operand_count() != 0) {
+      return same_form(static_cast<avr::Mnemonic>(body[0].code), avr::Mnemonic::cbr) ? Kind::other
+                                                                                     : Kind::mnemonic;
+    }
+    const std::optional<ast::Statements> statements = program_.tree.parser().statements(body);
+    if (!statements || statements->size() != 1 || mentions_floats(body)) return Kind::other;
+    definition.statement = statements->data();
+    return Kind::instruction;
+  }
+
+  /// Whether the translation needs no guard, which a `#define` has no room for.
+  static bool has_integer_form(const Expr& expr) {
+    bool symbolic = !is_real(expr);
+    for_each_leaf(expr,
+                  [&](const Expr& /*leaf*/, const Binding& binding) { symbolic &= !binding.needs_value; });
+    return symbolic;
+  }
+
+  void add_flows(DefineName& name) {
+    name.slot.pinned =
+        name.shares_name || !name.signature.parameters.empty() || name.kind != Kind::expression;
+    for (const Definition& definition : name.definitions) {
+      if (!definition.translatable || !name.frozen.empty()) continue;
+      for (const Expr* operand : definition.operands)
+        add_flow(name.slot, {operand, definition.item, &definition.scope});
+    }
+  }
+
+  // Whether each use fits
+  // -------------------------------------------------------------------------------------
+
+  /// The uses on one line, or in one definition, that do not fit.
+  struct Misfits {
+    std::set<DefineName*> names;
+    bool textual = false;
+  };
+
+  void check_bodies(DefineName& name) {
+    for (const Definition& definition : name.definitions) {
+      if (!definition.translatable || !name.frozen.empty()) continue;
+      Misfits misfits;
+      for (const Expr* operand : definition.operands) {
+        const bool is_alias = definition.operands.size() == 1 && operand->kind == ExprKind::name;
+        if (!is_alias) check_operand(*operand, Use::value, nullptr, misfits);
+      }
+      if (definition.statement != nullptr) check_statement(*definition.statement, *definition.item, misfits);
+      const ast::Tokens body = definition.define->body;
+      const bool holds_frozen = std::any_of(body.begin(), body.end(), [&](const Token& t) {
+        return find(t) != nullptr && find_kept(t) == nullptr;
+      });
+      if (holds_frozen || !misfits.names.empty()) freeze(name, "it holds a #define that must be expanded");
+      name.signature.textual |= misfits.textual;
+    }
+  }
+
+  void settle_line(Item& item, const ast::Line& source) {
+    std::set<DefineName*> expanded;
+    for (;;) {
+      if (!expand(item, source, expanded)) return;
+      Misfits misfits;
+      check_line(item, misfits);
+      item.textual = misfits.textual;
+      const std::size_t known = expanded.size();
+      for (DefineName* name : misfits.names) {
+        if (late_ || (name->literal && !name->shares_name)) {
+          expanded.insert(name);
+        } else {
+          freeze(*name, "avr-as would read one of its uses otherwise");
+        }
+      }
+      if (expanded.size() == known) return;
+    }
+  }
+
+  /// The definition that a word stands for on this line; null if it is a symbol here or if that is unknown.
+  const eval::Define* definition_at(const Item& item, const ast::Line& source, const Token& word,
+                                    bool& unknown) {
+    if (is_positional(word)) return eval::positional_define(word, source, program_.tree);
+    const Agreed<const eval::Define*> seen = program_.seen.define(source, word);
+    unknown |= seen.conflicts();
+    if (!seen.unseen() || (item.seen && !late_)) return seen.first_or(nullptr);
+    const DefineName& name = *find(word);
+    Agreed<const eval::Define*> any;
+    Agreed<const eval::Define*> read;
+    for (const Definition& definition : name.definitions) {
+      any.add(definition.define);
+      if (definition.item->seen) read.add(definition.define);
+    }
+    const eval::Define* chosen = any.value().value_or(read.value().value_or(nullptr));
+    unknown |= chosen == nullptr || name.shares_name;
+    return chosen;
+  }
+
+  bool expand(Item& item, const ast::Line& source, const std::set<DefineName*>& also) {
+    item.line = &source;
+    std::vector<const eval::Define*> used;
+    bool unknown = false;
+    const auto lookup = [&](const Token& word) -> const eval::Define* {
+      DefineName* name = find(word);
+      if (name == nullptr || ((late_ || name->frozen.empty()) && !also.contains(name))) return nullptr;
+      const eval::Define* define = definition_at(item, source, word, unknown);
+      if (define != nullptr && std::count(used.begin(), used.end(), define) == 0) used.push_back(define);
+      return define;
+    };
+    const ast::Tokens tokens = source.tokens();
+    if (also.empty() &&
+        std::all_of(tokens.begin(), tokens.end(), [&](const Token& t) { return find(t) == find_kept(t); }))
+      return true;
+    const eval::ExpansionResult result =
+        eval::expand_defines(tokens, lookup, item.scope->signature != nullptr, program_.tree);
+    if (unknown || !result.error.empty()) {
+      program_.disable(item, unknown ? "a #define on it must be expanded, and has more than one meaning here"
+                                     : result.error);
+      return false;
+    }
+    if (used.empty()) return true;
+    item.line = &program_.tree.with_tokens(source, result.tokens);
+    if (late_)
+      used.insert(used.end(), program_.expanded_defines[&item].begin(),
+                  program_.expanded_defines[&item].end());
+    program_.expanded_defines[&item] = used;
+    return true;
+  }
+
+  void blame_all(ast::Tokens tokens, Misfits& misfits) {
+    for (const Token& token : tokens) {
+      if (DefineName* name = find_kept(token)) misfits.names.insert(name);
+    }
+  }
+
+  void check_line(Item& item, Misfits& misfits) {
+    // A name for a mnemonic is parsed as that mnemonic. `PC` is left out: it depends on the instruction's
+    // size.
+    const ast::Tokens tokens = item.line->tokens();
+    const auto stands_for_mnemonic = [&](const Token& t) {
+      return find_kept(t) != nullptr && find_kept(t)->kind == Kind::mnemonic;
+    };
+    if (const auto word = std::find_if(tokens.begin(), tokens.end(), stands_for_mnemonic);
+        word != tokens.end()) {
+      const Token& mnemonic = find(*word)->definitions.front().define->body[0];
+      if (std::any_of(tokens.begin(), tokens.end(),
+                      [](const Token& t) { return t.kind == TokenKind::pc || t.is_template(); }))
+        misfits.names.insert(find(*word));
+      item.line = &with_mnemonic(program_.tree, *item.line, *word, static_cast<avr::Mnemonic>(mnemonic.code));
+    }
+    if (!item.line->parses) return blame_all(item.line->tokens(), misfits);
+    for (const ast::Statement& statement : item.line->statements()) check_statement(statement, item, misfits);
+    if (item.scope->locals.empty()) return;
+    for (const Token& token : item.line->tokens()) {
+      if (DefineName* name = find_kept(token); name != nullptr && mentions_label(*name, *item.scope))
+        misfits.names.insert(name);
+    }
+  }
+
+  bool mentions_label(const DefineName& name, const Scope& scope) {
+    return std::any_of(name.definitions.begin(), name.definitions.end(), [&](const Definition& definition) {
+      const ast::Tokens body = definition.define->body;
+      return std::any_of(body.begin(), body.end(), [&](const Token& token) {
+        const DefineName* inner = definition.translatable ? find_kept(token) : nullptr;
+        return inner != nullptr ? mentions_label(*inner, scope)
+                                : token.kind == TokenKind::name && program_.local(token, scope) != nullptr;
+      });
+    });
+  }
+
+  /// Whether a run saw something on this line that calls for more than the plain translation.
+  [[nodiscard]] bool is_special(const Item& item) const {
+    const std::span<const Observation> seen = program_.seen.on(*item.line);
+    return std::any_of(seen.begin(), seen.end(), [](const Observation& o) {
+      return o.event <= Event::target_wrapped || o.event == Event::overwritten;
+    });
+  }
+
+  void check_statement(const ast::Statement& statement, const Item& item, Misfits& misfits) {
+    if (DefineName* head = find_kept(*statement.first)) {
+      const bool fits = statement.kind == ast::StatementKind::instruction
+                            ? head->kind == Kind::mnemonic
+                            : statement.kind == ast::StatementKind::call && statement.operands.empty() &&
+                                  head->kind == Kind::instruction && !is_special(item);
+      if (statement.kind == ast::StatementKind::label) share_name(*head, *statement.first, item, false);
+      if (!fits) misfits.names.insert(head);
+    }
+    for (std::size_t i = 0; i < statement.operands.size(); ++i) {
+      const Expr& operand = *statement.operands[i];
+      const Use use = statement.kind == ast::StatementKind::call ? Use::other : use_of(statement, i);
+      DefineName* whole = operand.token_count == 1 ? find_kept(*operand.first) : nullptr;
+      if (whole != nullptr && (use == Use::declared || use == Use::tested)) {
+        if (use == Use::declared)
+          share_name(*whole, *operand.first, item, statement.directive() != Directive::def);
+        if (!program_.seen.define(*item.line, *operand.first).unseen()) misfits.names.insert(whole);
+      } else if (statement.kind == ast::StatementKind::call) {
+        check_argument(operand, item, misfits);
+      } else if (use == Use::other || (statement.directive() == Directive::def && i == 1)) {
+        blame_all(operand.tokens(), misfits);
+      } else if (whole != nullptr && whole->kind == Kind::list) {
+        if (!takes_list(statement) || is_special(item)) misfits.names.insert(whole);
+      } else {
+        check_operand(operand, use, &item, misfits);
+      }
+    }
+  }
+
+  static bool takes_list(const ast::Statement& statement) {
+    if (statement.kind != ast::StatementKind::instruction)
+      return ast::is_data(statement.directive()) && statement.directive() != Directive::dq;
+    return statement.operands.size() == 1 && !avr::is_target(avr::info(statement.mnemonic()).roles[1]);
+  }
+
+  /// `#ifndef N` around `.equ N` is fine as it stands. Where the two could be confused, the `#define` gives
+  /// way.
+  void share_name(DefineName& name, const Token& word, const Item& item, bool is_number) {
+    if (!program_.seen.define(*item.line, word).unseen()) return;
+    name.shares_name = true;
+    const ast::Names& names = program_.tree.names();
+    bool other_spelling = false;
+    for (ast::SpellingId id = 0; id < std::min(names.size(), program_.words.size()) && !other_spelling;
+         ++id) {
+      other_spelling = id != word.id && names[id].name == names.name_of(word) && program_.words[id].file != 0;
+    }
+    if (is_number && !other_spelling && name.kind == Kind::expression) return;
+    name.renamed = true;
+    freeze(name, "a symbol has its name");
+  }
+
+  void check_argument(const Expr& text, const Item& item, Misfits& misfits) {
+    const Expr* argument = program_.tree.parser().operand(text.tokens());
+    if (argument == nullptr) return blame_all(text.tokens(), misfits);
+    const DefineName* whole = argument->kind == ExprKind::name ? find_kept(*argument->first) : nullptr;
+    // Outside a macro the list is one argument, which expands the call. Inside, it is several.
+    if (whole != nullptr && whole->kind == Kind::list && item.scope->signature == nullptr) return;
+    const bool was_textual = std::exchange(misfits.textual, false);
+    check_operand(*argument, Use::byte_item, &item, misfits);
+    if (misfits.textual) blame_all(text.tokens(), misfits);
+    misfits.textual = was_textual;
+  }
+
+  void check_operand(const Expr& operand, Use use, const Item* item, Misfits& misfits) {
+    for (const Token& token : operand.tokens()) {
+      if (token.kind != TokenKind::name && find_kept(token) != nullptr) misfits.names.insert(find(token));
+    }
+    for_each_leaf(operand, [&](const Expr& leaf, const Binding& binding) {
+      DefineName* name = find_kept(*leaf.first);
+      if (name == nullptr) return;
+      const bool takes_string = binding.whole && (use == Use::byte_item || use == Use::message);
+      const bool is_number =
+          name->kind == Kind::expression && !binding.needs_value && (!binding.tested || name->shares_name);
+      const bool is_operand = name->precedence >= binding.needed;
+      const bool is_textual = !is_operand && binding.arithmetic && name->precedence >= Precedence::sum;
+      const bool special =
+          item != nullptr && !name->literal && name->precedence != Precedence::atom && has_shift_event(*item);
+      misfits.textual |= is_number && is_textual;
+      const bool fits = name->kind == Kind::string ? takes_string
+                                                   : is_number && (is_operand || is_textual) &&
+                                                         arguments_fit(leaf, *name) && !special;
+      if (!fits) misfits.names.insert(name);
+    });
+  }
+
+  [[nodiscard]] bool has_shift_event(const Item& item) const {
+    return program_.seen.has(*item.line, Event::count_wrapped);
+  }
+
+  bool arguments_fit(const Expr& use, const DefineName& name) {
+    const bool function_like = !name.definitions.empty() && name.definitions.front().define->function_like;
+    if ((use.kind == ExprKind::apply) != function_like) return false;
+    std::size_t index = 0;
+    for (const Expr* list = use.left; list != nullptr; list = list->right, ++index) {
+      const Expr& argument = *list->left;
+      if (index == name.signature.parameters.size() || is_real(argument) ||
+          program_.is_string(argument, program_.top) ||
+          program_.precedence_of(argument) < name.signature.parameters[index].needed) {
+        return false;
+      }
+    }
+    return index == name.signature.parameters.size();
+  }
+
+  Program& program_;
+  std::vector<std::pair<Item*, const ast::Line*>> users_;
+  unsigned depth_ = 0;
+  bool changed_ = false;
+  bool late_ = false;
+};
+
+}  // namespace
+
+void fit_defines(Program& program, Item& item) {
+  const ast::Tokens tokens = item.line->tokens();
+  if (std::any_of(tokens.begin(), tokens.end(),
+                  [&](const Token& t) { return t.is_word() && program.kept_define(t) != nullptr; })) {
+    Defines(program).settle_late(item);
+  }
+}
+
+void settle_defines(Program& program) {
+  for (MacroDefinition& macro : program.macro_definitions) {
+    for (const Item& item : macro.body) collect_labels(item, macro.scope);
+  }
+  Defines(program).settle();
+}
+
+}  // namespace avrasm::facts

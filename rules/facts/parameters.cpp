@@ -1,0 +1,193 @@
+#include "rules/facts/parameters.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "grammar/eval/arguments.hpp"
+
+namespace avrasm::facts {
+namespace {
+
+using ast::Directive;
+using ast::Expr;
+using ast::ExprKind;
+using ast::Token;
+
+Paste& note_paste(Signature& signature, const Token& word) {
+  for (const eval::PastePart& part : eval::paste_parts(word.text())) {
+    if (!part.parameter) continue;
+    Parameter& parameter = parameter_of(signature, *part.parameter);
+    parameter.pasted = parameter.used = true;
+  }
+  for (Paste& known : signature.pastes) {
+    if (known.word->text() == word.text()) return known;
+  }
+  return signature.pastes.emplace_back(Paste{&word, std::string(word.text())});
+}
+
+std::uint8_t kind_declared_by(Directive which) {
+  if (which == Directive::undef) return 0;
+  return which == Directive::equ ? Name::constant : which == Directive::set ? Name::variable : Name::alias;
+}
+
+void note_operand(const Program& program, const ast::Statement& statement, std::size_t index,
+                  const Item& item) {
+  Signature& signature = *item.scope->signature;
+  const Use use = use_of(statement, index);
+  for_each_leaf(*statement.operands[index], [&](const Expr& leaf, const Binding& binding) {
+    const bool is_name = use == Use::declared || use == Use::tested || binding.tested;
+    const std::uint8_t declares = use == Use::declared ? kind_declared_by(statement.directive()) : 0;
+    if (leaf.kind == ExprKind::paste) {
+      Paste& paste = note_paste(signature, *leaf.first);
+      paste.declares |= declares;
+      paste.slot.pinned |= declares != 0;
+      paste.tested |= is_name && use != Use::declared;
+      if (binding.needs_value) signature.opaque = "it needs the value of a name that it builds";
+    }
+    if (leaf.kind != ExprKind::parameter) return;
+    Parameter& parameter = parameter_of(signature, leaf.first->id);
+    note_use(parameter, binding.tested ? Use::tested : use,
+             binding.tested ? Binding{ast::Precedence::any, false, true} : binding);
+    parameter.is_name |= is_name;
+    parameter.declares |= declares;
+    parameter.slot.pinned |= declares != 0;
+    parameter.undefines |= statement.directive() == Directive::undef;
+    parameter.needs_value |= binding.in_arm && program.seen.has(*item.line, Event::missing_in_arm);
+    // An argument's own shifts are translated at the call, where no run saw them go wrong.
+    parameter.needs_value |= program.seen.has(*item.line, Event::count_wrapped);
+    if (statement.kind == ast::StatementKind::instruction) {
+      parameter.pc_offset.add(2 * static_cast<int>(avr::size_in_words(
+                                      statement.mnemonic(), program.runs[0].device.reduced_core())));
+    } else {
+      parameter.pc_offset.add(0);
+      if (use == Use::byte_item || statement.directive() == Directive::dq ||
+          item.segment() != avr::Segment::code)
+        parameter.pc_offset.add(1);
+    }
+  });
+}
+
+/// `br@0 label` is parsed as the instruction that the runs made of it, if all had the same form.
+bool adopt_mnemonic(Program& program, Item& item, const Token& word) {
+  const std::span<const Observation> seen = program.seen.on(*item.line, Event::mnemonic);
+  if (seen.empty()) return false;
+  const auto first = static_cast<avr::Mnemonic>(seen.front().value);
+  const ast::Line& line = with_mnemonic(program.tree, *item.line, word, first);
+  if (!line.parses || first == avr::Mnemonic::cbr) return false;
+  note_paste(*item.scope->signature, word).mnemonic = first;
+  item.before_mnemonic = item.line;
+  item.line = &line;
+  return true;
+}
+
+/// Why a line keeps its macro from being translated once for all calls; empty if it does not.
+std::string_view obstacle(const Item& item) {
+  if (!item.line->parses) return item.line->is_template ? "a parameter supplies more than an operand" : "";
+  for (const ast::Statement& statement : item.line->statements()) {
+    if (statement.first->is_template()) {
+      return statement.kind == ast::StatementKind::label ? "a parameter names a label"
+                                                         : "a parameter supplies a statement";
+    }
+    const bool places = statement.kind == ast::StatementKind::label || ast::is_data(statement.directive()) ||
+                        statement.directive() == Directive::org;
+    const bool is_whole_words = statement.directive() > Directive::db &&
+                                statement.directive() <= Directive::dq &&
+                                (item.segments & avr::bit(avr::Segment::data)) == 0;
+    if (places && !is_whole_words && std::popcount(item.segments) > 1)
+      return "it is called in more than one segment";
+    if (statement.directive() == Directive::db && item.line->is_template &&
+        item.segment() == avr::Segment::data)
+      return "it reserves RAM by the size of an argument";
+  }
+  return "";
+}
+
+}  // namespace
+
+Parameter& parameter_of(Signature& signature, std::size_t index) {
+  while (signature.parameters.size() <= index) {
+    Parameter& added = signature.parameters.emplace_back();
+    added.slot.is_parameter = true;
+    // Calls so far have left it out.
+    added.optional = signature.analysed;
+  }
+  return signature.parameters[index];
+}
+
+void note_use(Parameter& parameter, Use use, const Binding& binding) {
+  parameter.used = true;
+  parameter.needed = std::max(parameter.needed, binding.needed);
+  if (!binding.arithmetic) parameter.strict = std::max(parameter.strict, binding.needed);
+  if (binding.whole) parameter.uses |= 1U << static_cast<unsigned>(use);
+  parameter.in_expression |= !binding.whole;
+  parameter.needs_value |= binding.needs_value;
+  parameter.slot.is_target |= use == Use::target && binding.whole;
+  if (!parameter.role) parameter.role = use;
+}
+
+void note_parameters(Program& program, Item& item) {
+  if (item.fate != Item::Fate::translate || ast::is_preprocessor(item.line->directive)) return;
+  Signature& signature = *item.scope->signature;
+  for (const ast::Statement& statement : item.line->statements()) {
+    if (statement.kind == ast::StatementKind::call && statement.first->is_template() &&
+        adopt_mnemonic(program, item, *statement.first))
+      break;
+  }
+  if (const std::string_view reason = obstacle(item); !reason.empty()) {
+    const bool is_called = std::any_of(
+        signature.definitions.begin(), signature.definitions.end(), [](const MacroDefinition* definition) {
+          return std::any_of(definition->body.begin(), definition->body.end(), [](const Item& line) {
+            return line.seen && !ast::is_preprocessor(line.line->directive);
+          });
+        });
+    if (item.seen || !is_called || item.line->parses) {
+      signature.opaque = reason;
+    } else {
+      program.disable(item, std::string(reason));
+    }
+    return;
+  }
+  if (!item.line->is_template) return;
+  for (const ast::Statement& statement : item.line->statements()) {
+    for (std::size_t i = 0; i < statement.operands.size() && statement.kind != ast::StatementKind::call; ++i)
+      note_operand(program, statement, i, item);
+  }
+}
+
+void pass_on(Signature& caller, const Expr& argument, Parameter& parameter) {
+  for_each_leaf(argument, [&](const Expr& leaf, Binding binding) {
+    if (leaf.kind == ExprKind::paste) note_paste(caller, *leaf.first);
+    if (leaf.kind != ExprKind::parameter) return;
+    Parameter& own = parameter_of(caller, leaf.first->id);
+    if (&own == &parameter && binding.whole) return;
+    if (parameter.pc_offset.conflicts()) own.pc_offset.add(1);
+    own.pc_offset.add(parameter.pc_offset.first_or(0));
+    if (!own.role) own.role = parameter.role;
+    if (!binding.whole) {
+      binding.arithmetic = false;
+      return note_use(own, Use::value, binding);
+    }
+    own.used = true;
+    own.needed = std::max(own.needed, parameter.needed);
+    own.strict = std::max(own.strict, parameter.needed);
+    own.uses |= parameter.uses;
+    own.in_expression |= parameter.in_expression;
+    own.is_name |= parameter.is_name;
+    own.declares |= parameter.declares;
+    own.undefines |= parameter.undefines;
+    own.slot.pinned |= parameter.declares != 0;
+    own.slot.is_target |= parameter.slot.is_target;
+    own.passed_to.push_back(&parameter);
+  });
+}
+
+void declare_built_name(Program& program, const Token& word, std::uint8_t kinds, const Item& item) {
+  declare_name(program, word, static_cast<Name::Kind>(kinds), item);
+  Name& name = program.name(word);
+  name.used_early_unseen = false;
+  name.is_built = true;
+  name.mixed_registers |= (kinds & Name::alias) != 0;
+  slot_of(program, name).pinned = true;
+}
+
+}  // namespace avrasm::facts

@@ -1,0 +1,112 @@
+// AVRASM2 ignores letter case and avr-as does not. So `ddr@0` with `b` must become `DDR\p` with `B`, to hit
+// `DDRB`.
+#include "grammar/eval/arguments.hpp"
+#include "rules/facts/parameters.hpp"
+#include "rules/gas/vocabulary.hpp"
+
+namespace avrasm::facts {
+namespace {
+
+using ast::Token;
+using ast::TokenKind;
+
+/// The word that a call makes of `pattern`; empty if it gives too few arguments.
+std::string build(std::string_view pattern, const Call& call) {
+  std::string word;
+  for (const eval::PastePart& part : eval::paste_parts(pattern)) {
+    if (!part.parameter) {
+      word += part.text;
+    } else if (const auto respelt = call.spellings.find(*part.parameter); respelt != call.spellings.end()) {
+      word += respelt->second;
+    } else if (*part.parameter < call.arguments.size() && call.arguments[*part.parameter] != nullptr) {
+      word += call.arguments[*part.parameter]->first->text();
+    } else {
+      return "";
+    }
+  }
+  return word;
+}
+
+/// Takes the letter case of `wanted` into the parts of the pattern and the arguments that are still free.
+void respell(Paste& paste, Call& call, std::string_view wanted) {
+  std::string pattern;
+  for (const eval::PastePart& part : eval::paste_parts(paste.spelling)) {
+    const std::size_t size = part.parameter ? call.arguments[*part.parameter]->first->size : part.text.size();
+    if (part.parameter) call.spellings.try_emplace(*part.parameter, wanted.substr(0, size));
+    pattern += part.parameter || paste.settled ? part.text : wanted.substr(0, size);
+    wanted.remove_prefix(size);
+  }
+  paste.spelling = pattern;
+  paste.settled = true;
+}
+
+const Token* resolve(Program& program, const Paste& paste, const Call& call) {
+  const ast::Tokens tokens = program.tree.lex(build(paste.spelling, call));
+  return tokens.size() == 1 ? tokens.data() : nullptr;
+}
+
+/// Why the call must be expanded; empty if avr-as pastes the same word as AVRASM2.
+std::string_view match(Program& program, Paste& paste, Call& call, Span place) {
+  if (build(paste.spelling, call).empty()) return "";
+  const Token* word = resolve(program, paste, call);
+  if (paste.mnemonic) {
+    const bool fits = word != nullptr && word->kind == TokenKind::mnemonic &&
+                      same_form(*paste.mnemonic, static_cast<avr::Mnemonic>(word->code));
+    return fits ? "" : "an argument makes another kind of statement";
+  }
+  if (word != nullptr && (word->kind == TokenKind::reg || word->kind == TokenKind::pointer)) return "";
+  if (word != nullptr && word->kind == TokenKind::integer)
+    return word->text().find_first_of("$_") == Span::npos && word->size < 18 ? ""
+                                                                             : "the macro builds a number";
+  if (word == nullptr || word->kind != TokenKind::name) return "the macro builds something other than a name";
+  if (call.signature->labels.contains(program.tree.names().name_of(*word)))
+    return "the macro builds the name of one of its labels";
+
+  Name& name = program.name(*word);
+  name.tested_in_macro |= paste.tested;
+  if (name.kinds == 0) return "";
+  const std::string_view wanted = program.tree.names()[name.spelling].text;
+  const bool is_standard_half =
+      name.kinds == Name::alias && !name.mixed_registers && gas::built_in_register(wanted) == name.reg;
+  if (is_standard_half) return "";
+  program.pastes_aliases |= (name.kinds & Name::alias) != 0;
+  if (((name.kinds & Name::alias) != 0 && gas::built_in_register(wanted) >= 0) ||
+      gas::is_preprocessor_word(wanted))
+    return "the macro builds a name that had to be changed";
+
+  respell(paste, call, wanted);
+  if (build(paste.spelling, call) != wanted) return "the macro builds names in more than one letter case";
+  paste.slot.flows.push_back({program.tree.parser().operand({word, 1}), call.item, &program.top, place});
+  return "";
+}
+
+}  // namespace
+
+void settle_pastes(Program& program, Constraints& constraints) {
+  for (const ast::Statement* statement : program.pasting_calls) {
+    Call& call = program.calls[statement];
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      const Parameter& parameter = call.signature->parameters[i];
+      const ast::Expr* argument = call.arguments[i];
+      const bool also_alone = parameter.pasted && (parameter.uses != 0 || parameter.in_expression);
+      if (also_alone && argument != nullptr && argument->kind == ast::ExprKind::name &&
+          program.name(*argument->first).kinds != 0) {
+        call.spellings[i] = program.tree.names()[program.name(*argument->first).spelling].text;
+      }
+    }
+    for (const Paste& paste : call.signature->pastes) {
+      const Token* word = paste.declares != 0 ? resolve(program, paste, call) : nullptr;
+      if (word != nullptr && word->kind == TokenKind::name)
+        declare_built_name(program, *word, paste.declares, *call.item);
+    }
+  }
+  for (const ast::Statement* statement : program.pasting_calls) {
+    Call& call = program.calls[statement];
+    for (Paste& paste : call.signature->pastes) {
+      const std::string_view reason = match(program, paste, call, statement->first->text());
+      if (!reason.empty()) constraints.expanded_calls.emplace(statement->first->data, reason);
+    }
+  }
+}
+
+}  // namespace avrasm::facts

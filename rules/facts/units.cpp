@@ -1,0 +1,196 @@
+#include "rules/facts/units.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace avrasm::facts {
+namespace {
+
+using ast::Expr;
+using ast::ExprKind;
+using ast::Op;
+using ast::Token;
+using ast::TokenKind;
+
+template <typename Visit>
+void for_each_slot(Program& program, Visit visit) {
+  const auto visit_signature = [&](Signature& signature) {
+    for (Parameter& parameter : signature.parameters) visit(parameter.slot);
+    for (Paste& paste : signature.pastes) visit(paste.slot);
+  };
+  for (Slot& slot : program.slots) visit(slot);
+  for (DefineName& name : program.define_names) visit(name.slot);
+  for (Signature& signature : program.signatures) visit_signature(signature);
+}
+
+constexpr std::size_t index(Unit unit) { return static_cast<std::size_t>(unit); }
+
+}  // namespace
+
+Slot* slot_of(const Program& program, const Token& word, const Scope& scope) {
+  if (word.kind == TokenKind::parameter) {
+    return scope.signature != nullptr && word.id < scope.signature->parameters.size()
+               ? &scope.signature->parameters[word.id].slot
+               : nullptr;
+  }
+  if (word.kind == TokenKind::paste) {
+    Paste* paste = find_paste(scope, word);
+    return paste != nullptr ? &paste->slot : nullptr;
+  }
+  if (word.kind != TokenKind::name) return nullptr;
+  if (DefineName* define = program.kept_define(word)) return &define->slot;
+  return program.local(word, scope) != nullptr ? nullptr : program.name(word).slot;
+}
+
+std::optional<std::pair<std::int64_t, const Expr*>> scaling(const Expr& expr) {
+  if (expr.kind != ExprKind::binary) return std::nullopt;
+  const Expr& left = ast::ungrouped(*expr.left);
+  const Expr& right = ast::ungrouped(*expr.right);
+  const auto is_small = [](const Expr& e) {
+    return e.kind == ExprKind::integer && e.integer >= 1 && e.integer <= 2;
+  };
+  if (expr.op == Op::multiply && is_small(right)) return std::pair(right.integer, expr.left);
+  if (expr.op == Op::multiply && is_small(left)) return std::pair(left.integer, expr.right);
+  if (expr.op == Op::shift_left && is_small(right) && right.integer == 1)
+    return std::pair(std::int64_t{2}, expr.left);
+  return std::nullopt;
+}
+
+Units::Units(Program& program, const UnitPolicy& policy, Constraints& constraints)
+    : program_(program), policy_(policy), constraints_(constraints) {
+  for_each_slot(program, [](Slot& slot) { slot.progress = Slot::Progress::waiting; });
+  for_each_slot(program, [&](Slot& slot) { infer(slot, 0); });
+  for_each_slot(program, [&](Slot& slot) {
+    for (const Flow& flow : slot.flows) {
+      const Unit unit = linear(*flow.expr, *flow.item, *flow.scope).whole();
+      const bool fits = unit == slot.unit || (slot.unit == Unit::mixed && unit != Unit::code);
+      if (fits) continue;
+      converted_ |= 1U << index(unit);
+      if (!flow.call.empty()) misfits_.push_back(flow.call);
+    }
+  });
+  measure();
+}
+
+void Units::expand_misfits() {
+  for (const Span call : misfits_)
+    constraints_.expanded_calls.emplace(call.data(),
+                                        "a name is an address in one call and a number in another");
+}
+
+Unit Units::of_label(avr::Segment segment) const {
+  return segment == avr::Segment::code   ? Unit::code
+         : segment == avr::Segment::data ? policy_.ram
+                                         : policy_.eeprom;
+}
+
+Unit Units::of_word(const Token& word, const Item& item, const Scope& scope) const {
+  if (word.kind == TokenKind::pc)
+    return item.segment() == avr::Segment::code || scope.define != nullptr ? Unit::code : Unit::flash;
+  if (word.kind == TokenKind::name && program_.kept_define(word) == nullptr) {
+    if (const Local* label = scope.locals.empty() ? nullptr : program_.local(word, scope))
+      return of_label(label->segment);
+    const Name& name = std::as_const(program_).name(word);
+    if ((name.kinds & Name::label) != 0) return of_label(name.segment);
+    return name.slot != nullptr ? name.slot->unit : Unit::number;
+  }
+  const Slot* slot = slot_of(program_, word, scope);
+  return slot != nullptr ? slot->unit : Unit::number;
+}
+
+Unit Units::of_leaf(const Expr& leaf, const Item& item, const Scope& scope) const {
+  return of_word(*leaf.first, item, scope);
+}
+
+bool Units::mentions_address(const Expr& expr, const Item& item, const Scope& scope) const {
+  const ast::Tokens tokens = expr.tokens();
+  return std::any_of(tokens.begin(), tokens.end(),
+                     [&](const Token& token) { return of_word(token, item, scope) != Unit::number; });
+}
+
+Linear Units::linear(const Expr& expr, const Item& item, const Scope& scope) const {
+  if (expr.kind >= ExprKind::name && expr.kind <= ExprKind::pc) {
+    const Unit unit = of_leaf(expr, item, scope);
+    return {unit == Unit::number ? nullptr : &expr, unit};
+  }
+  if (expr.left == nullptr || item.textual || (scope.signature != nullptr && scope.signature->textual))
+    return {};
+  if (expr.kind == ExprKind::group) return linear(*expr.left, item, scope);
+  const auto times = [](Linear form, std::int64_t factor) {
+    form.factor *= factor;
+    return form.factor >= -2 && form.factor <= 2 ? form : Linear{};
+  };
+  if (expr.kind == ExprKind::unary && expr.op == Op::subtract)
+    return times(linear(*expr.left, item, scope), -1);
+  if (const auto scaled = scaling(expr)) return times(linear(*scaled->second, item, scope), scaled->first);
+  if (expr.kind != ExprKind::binary || (expr.op != Op::add && expr.op != Op::subtract)) return {};
+  // A side without this form, such as a difference of labels, counts as a number.
+  const Linear left = linear(*expr.left, item, scope);
+  const Linear right = linear(*expr.right, item, scope);
+  if ((left.address != nullptr) == (right.address != nullptr) ||
+      is_real(left.address != nullptr ? *expr.right : *expr.left))
+    return {};
+  return left.address != nullptr ? left : times(right, expr.op == Op::add ? 1 : -1);
+}
+
+/// The unit that most of the slot's values have. A value that leads back to the slot has no vote.
+void Units::infer(Slot& slot, unsigned depth) {
+  if (slot.progress != Slot::Progress::waiting) return;
+  slot.progress = Slot::Progress::busy;
+  slot.unit = Unit::number;
+  constexpr unsigned deepest = 200;
+  std::array<std::size_t, 6> votes{slot.plain_flows};
+  for (const Flow& flow : slot.flows) {
+    if (slot.pinned || depth == deepest) break;
+    bool circular = false;
+    for (const Token& token : flow.expr->tokens()) {
+      Slot* source = slot_of(program_, token, *flow.scope);
+      if (source != nullptr) infer(*source, depth + 1);
+      circular |= source != nullptr && source->progress == Slot::Progress::busy;
+    }
+    if (!circular) ++votes[index(linear(*flow.expr, *flow.item, *flow.scope).whole())];
+  }
+  slot.progress = Slot::Progress::done;
+  if (slot.pinned) return;
+
+  const std::size_t code = std::exchange(votes[index(Unit::code)], 0);
+  const auto kinds = std::count_if(votes.begin(), votes.end(), [](std::size_t count) { return count != 0; });
+  const auto* most = std::max_element(votes.begin(), votes.end());
+  if ((code != 0 && code >= *most) || (slot.is_target && (code != 0 || kinds == 0))) {
+    slot.unit = Unit::code;
+  } else if (kinds == 1 && code == 0 && most != &votes[index(Unit::mixed)]) {
+    slot.unit = static_cast<Unit>(most - votes.begin());
+  } else if (kinds > (votes[index(Unit::number)] != 0 ? 1 : 0) &&
+             (slot.is_parameter || policy_.mixed_symbols)) {
+    slot.unit = Unit::mixed;
+  }
+}
+
+/// Follows each expression that avr-as must compute at once back to its labels.
+void Units::measure() {
+  std::vector<Flow> pending = program_.measurements;
+  for_each_slot(program_, [](Slot& slot) { slot.measured = false; });
+  while (!pending.empty()) {
+    const Flow flow = pending.back();
+    pending.pop_back();
+    bool in_test = false;
+    for (const Token& token : flow.expr->tokens()) {
+      if (token.kind == TokenKind::function)
+        in_test = static_cast<ast::Function>(token.code) == ast::Function::defined;
+      if (token.kind != TokenKind::name && token.kind != TokenKind::pc && !token.is_template()) continue;
+      if (std::exchange(in_test, false)) continue;
+      const Unit unit = of_word(token, *flow.item, *flow.scope);
+      converted_ |= 1U << index(unit);
+      program_.measures_flash |= unit == Unit::code || unit == Unit::flash;
+      if (token.kind == TokenKind::name) program_.name(token).measured = true;
+      Slot* symbol = token.kind == TokenKind::name ? program_.name(token).slot : nullptr;
+      for (Slot* slot : {slot_of(program_, token, *flow.scope), symbol}) {
+        if (slot != nullptr && !std::exchange(slot->measured, true))
+          pending.insert(pending.end(), slot->flows.begin(), slot->flows.end());
+      }
+    }
+  }
+}
+
+}  // namespace avrasm::facts

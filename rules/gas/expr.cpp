@@ -1,0 +1,44 @@
+#include "rules/gas/expr.hpp"
+
+#include <fmt/core.h>
+
+#include "grammar/source/text.hpp"
+
+namespace avrasm::gas {
+
+const Expr* Nodes::number(std::int64_t value) {
+  constexpr std::string_view digits = "0123456789";
+  if (value >= 0 && value <= 9) return word(digits.substr(static_cast<std::size_t>(value), 1));
+  if (value < 0 && value > INT64_MIN) return unary(Op::subtract, number(-value));
+  return value > 0 && value < 1'000'000'000 ? word(keep(std::to_string(value))) : hex(value);
+}
+
+const Expr* Nodes::hex(std::int64_t value) {
+  if (value == 0xff) return word("0xff");
+  return value >= 0 && value <= 9 ? number(value)
+                                  : word(keep(fmt::format("{:#x}", static_cast<std::uint64_t>(value))));
+}
+
+std::string quoted(std::string_view bytes) {
+  std::string text = "\"";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const char byte = bytes[i];
+    const bool before_digit = i + 1 < bytes.size() && is_digit(bytes[i + 1]);
+    const bool in_trigraph = byte == '?' && i > 0 && bytes[i - 1] == '?' && i + 1 < bytes.size() &&
+                             std::string_view("=/'()!<>-").find(bytes[i + 1]) != std::string_view::npos;
+    if (byte == '\n' || byte == '\r') {
+      text += byte == '\n' ? "\\n" : "\\r";
+    } else if (byte == '\0' && !before_digit) {
+      text += "\\0";
+    } else if (byte == '\\' || byte == '"' || byte == '\x7f' || in_trigraph ||
+               (static_cast<unsigned char>(byte) < ' ' && byte != '\t')) {
+      // Not `\\`: in a macro, avr-as would take its second half for the start of a parameter.
+      text += fmt::format("\\{:03o}", static_cast<unsigned>(byte));
+    } else {
+      text += byte;
+    }
+  }
+  return text + '"';
+}
+
+}  // namespace avrasm::gas

@@ -1,0 +1,185 @@
+// A leak is translated by closing the open `.if` blocks above the leaked lines and opening them again below.
+// A symbol per level remembers where it stood: 0 before its true branch, 1 in it, 2 after it or never
+// reached.
+#include "rules/rewrite/blocks.hpp"
+
+#include <algorithm>
+
+namespace avrasm::rewrite {
+namespace {
+
+using ast::Directive;
+
+bool is_live(const Item& item) { return item.fate != Item::Fate::dead; }
+bool is_any_conditional(Directive which) {
+  return ast::is_conditional(which) || ast::is_pp_conditional(which);
+}
+
+bool needs_helper_rows(const ast::Line& line) {
+  const ast::Tokens tokens = line.tokens();
+  return line.parses && std::any_of(tokens.begin(), tokens.end(), [](const ast::Token& token) {
+           return token.is_float_word() || token.kind == ast::TokenKind::question ||
+                  (token.kind == ast::TokenKind::function &&
+                   static_cast<ast::Function>(token.code) == ast::Function::defined);
+         });
+}
+
+/// Keeps `depth` at the number of open `.if` blocks. Each branch of an `#if` starts from the same number.
+void follow(Directive which, int& depth, std::vector<int>& depth_at_hash) {
+  if (ast::opens_conditional(which)) ++depth;
+  if (which == Directive::endif && depth > 0) --depth;
+  if (ast::opens_pp_conditional(which)) depth_at_hash.push_back(depth);
+  if (depth_at_hash.empty()) return;
+  if (which == Directive::pp_elif || which == Directive::pp_else) depth = depth_at_hash.back();
+  if (which == Directive::pp_endif) depth_at_hash.pop_back();
+}
+
+}  // namespace
+
+Blocks::Blocks(Context& context, std::span<const Item> items) : context_(context), items_(items) {
+  scan();
+  if (!exit_flag_.empty() && !exit_in_cpp_)
+    context_.rows.write({".set ", context_.nodes.keep(exit_flag_), ", 0"});
+}
+
+void Blocks::scan() {
+  int depth = 0;
+  std::vector<int> depth_at_hash;
+  std::vector<std::size_t> openings;
+  constexpr std::size_t none = SIZE_MAX;
+  std::size_t group = none;
+  bool has_exit = false;
+  for (std::size_t i = 0; i < items_.size(); ++i) {
+    const ast::Line& line = *items_[i].line;
+    if (line.directive == Directive::none || !is_live(items_[i])) continue;
+    follow(line.directive, depth, depth_at_hash);
+    if (ast::opens_conditional(line.directive)) {
+      openings.resize(static_cast<std::size_t>(depth), i);
+      openings.back() = i;
+      group = std::min(group, i);
+    }
+    if (line.directive == Directive::endif && depth == 0) group = none;
+    if (line.directive == Directive::elif && depth > 0 &&
+        static_cast<std::size_t>(depth) <= openings.size() && needs_helper_rows(line)) {
+      branches_[openings[static_cast<std::size_t>(depth) - 1]].push_back(&items_[i]);
+    }
+    if (group != none && is_any_conditional(line.directive) && context_.program.seen.has(line, Event::leaked))
+      leaking_groups_[group] = std::max(leaking_groups_[group], depth);
+    if (line.directive == Directive::exit && (depth != 0 || !depth_at_hash.empty())) {
+      has_exit = true;
+      exit_in_cpp_ &= depth == 0;
+    }
+  }
+  if (has_exit)
+    exit_flag_ = exit_in_cpp_ ? context_.spellings.unused(fmt::format("EXITED_{}", context_.file))
+                              : fmt::format(".Lexited_{}", context_.file);
+  is_plain_ = !has_exit && leaking_groups_.empty();
+}
+
+std::span<const Item* const> Blocks::branches_to_prepare(std::size_t index) const {
+  const auto found = branches_.find(index);
+  return found == branches_.end() ? std::span<const Item* const>() : found->second;
+}
+
+bool Blocks::opens_statements(std::size_t index) const {
+  const auto next = std::find_if(
+      items_.begin() + static_cast<std::ptrdiff_t>(index) + 1, items_.end(), [](const Item& item) {
+        return item.line->token_count != 0 && !ast::is_preprocessor(item.line->directive);
+      });
+  return next != items_.end() && !ast::is_conditional(next->line->directive);
+}
+
+std::string_view Blocks::state(int depth) {
+  const facts::Scope& scope = *items_[group_].scope;
+  return context_.text(".Lbranch{}_{}.{}{}", depth, items_[group_].line->id, scope.instance,
+                       scope.signature != nullptr ? ".\\@" : "");
+}
+
+void Blocks::suspend() {
+  context_.rows.write({remark(
+      "AVRASM2 assembles the next lines even in a false branch, so the open conditionals pause here.")});
+  for (int level = depth_; level > 0; --level) {
+    context_.rows.write({".set ", state(level), ", 1"});
+    context_.rows.write({".endif"});
+  }
+  is_suspended_ = true;
+}
+
+void Blocks::resume() {
+  for (int level = 1; level <= depth_; ++level) context_.rows.write({".if ", state(level), " == 1"});
+  is_suspended_ = false;
+}
+
+void Blocks::close_wrap() {
+  Level& level = levels_.back();
+  level.wants_wrap = false;
+  if (std::exchange(level.is_wrapped, false)) context_.rows.write({exit_in_cpp_ ? "#endif" : ".endif"});
+}
+
+void Blocks::before_conditional(const Item& item, std::size_t index) {
+  const Directive which = item.line->directive;
+  if (is_suspended_) resume();
+  if (ast::opens_conditional(which) && depth_ == 0) {
+    if (const auto found = leaking_groups_.find(index); found != leaking_groups_.end())
+      std::tie(group_, tracked_depth_) = *found;
+    for (int level = 2; level <= tracked_depth_; ++level) context_.rows.write({".set ", state(level), ", 2"});
+  }
+  if (ast::opens_conditional(which) && depth_ < tracked_depth_)
+    context_.rows.write({".set ", state(depth_ + 1), ", 0"});
+  if ((which == Directive::elif || which == Directive::else_) && depth_ > 0 && depth_ <= tracked_depth_) {
+    context_.rows.write({".set ", state(depth_), ", 2"});
+    context_.rows.write({".elseif ", state(depth_), " == 2"});
+  }
+}
+
+void Blocks::before(std::size_t index) {
+  const Item& item = items_[index];
+  if (is_plain_ || item.line->token_count == 0 || !is_live(item)) return;
+  const Directive which = item.line->directive;
+  const bool opens = ast::opens_conditional(which) || ast::opens_pp_conditional(which);
+  if (is_any_conditional(which) && !opens) close_wrap();
+  if (std::exchange(levels_.back().wants_wrap, false)) {
+    context_.rows.write({exit_in_cpp_ ? "#ifndef " : ".if !", context_.nodes.keep(exit_flag_)});
+    levels_.back().is_wrapped = true;
+  }
+  if (is_any_conditional(which)) before_conditional(item, index);
+}
+
+void Blocks::after(std::size_t index) {
+  const Item& item = items_[index];
+  const Directive which = item.line->directive;
+  if (is_plain_ || !is_any_conditional(which) || !is_live(item)) return;
+  follow(which, depth_, depth_at_hash_);
+  if (which == Directive::endif && depth_ == 0) tracked_depth_ = 0;
+  if (tracked_depth_ != 0 && context_.program.seen.has(*item.line, Event::leaked)) suspend();
+
+  if (ast::opens_conditional(which) || ast::opens_pp_conditional(which))
+    levels_.push_back({ast::is_preprocessor(which)});
+  if ((which != Directive::endif && which != Directive::pp_endif) || levels_.size() == 1) return;
+  const bool had_exit = levels_.back().has_exit;
+  levels_.pop_back();
+  if (!had_exit) return;
+  close_wrap();
+  levels_.back().has_exit = levels_.back().wants_wrap = true;
+}
+
+void Blocks::write_exit(const ast::Statement& statement) {
+  if (levels_.size() == 1) return context_.write_as_comment(statement.tokens());
+  context_.rows.add({exit_in_cpp_ ? "#define " : ".set ", context_.nodes.keep(exit_flag_),
+                     exit_in_cpp_ ? " " : ", 1 ", remark(".exit")});
+  levels_.back().has_exit = true;
+  levels_.back().wants_wrap = !levels_.back().is_wrapped;
+}
+
+void Blocks::finish() {
+  if (exit_flag_.empty()) return;
+  // `.exit` closes the blocks that are open above it.
+  for (close_wrap(); levels_.size() > 1; close_wrap()) {
+    context_.rows.write({levels_.back().is_preprocessor ? "#endif" : ".endif"});
+    levels_.pop_back();
+  }
+  context_.rows.write(
+      {exit_in_cpp_ ? "#undef " : ".set ", context_.nodes.keep(exit_flag_), exit_in_cpp_ ? "" : ", 0"});
+}
+
+}  // namespace avrasm::rewrite

@@ -1,0 +1,137 @@
+#include "rules/rewrite/early.hpp"
+
+#include <algorithm>
+
+namespace avrasm::rewrite {
+namespace {
+
+using facts::Name;
+
+const eval::EarlyUse* find_use(const eval::Run& run, ast::NameId name) {
+  const std::vector<eval::EarlyUse>& uses = run.trace->early_uses;
+  const auto found =
+      std::lower_bound(uses.begin(), uses.end(), name,
+                       [](const eval::EarlyUse& use, ast::NameId id) { return use.name < id; });
+  return found != uses.end() && found->name == name ? &*found : nullptr;
+}
+
+}  // namespace
+
+EarlySymbols::EarlySymbols(facts::Program& program) : program_(program) {
+  for (const eval::Run& run : program.runs) {
+    for (const eval::EarlyUse& use : run.trace->early_uses)
+      symbols_[use.name] |= use.needed_at_once || use.value != use.last_value;
+  }
+  for (ast::NameId id = 0; id < program.names.size(); ++id) {
+    if (program.names[id].used_early_unseen && program.names[id].kinds == Name::variable)
+      symbols_.try_emplace(id, false);
+  }
+  for (const auto& [id, written_out] : symbols_) {
+    facts::Slot* slot = program.names[id].slot;
+    if (!written_out || slot == nullptr) continue;
+    slot->pinned = true;
+    program.measurements.insert(program.measurements.end(), slot->flows.begin(), slot->flows.end());
+  }
+}
+
+bool EarlySymbols::has_flag(ast::NameId id) const {
+  if (id >= program_.names.size()) return false;
+  const Name& name = program_.names[id];
+  const bool is_tested = name.tested || name.tested_in_macro;
+  return (is_tested && name.undefined) || ((is_tested || name.used_early_unseen) && symbols_.contains(id));
+}
+
+bool EarlySymbols::has_built_names() const {
+  return std::any_of(symbols_.begin(), symbols_.end(),
+                     [&](const auto& entry) { return program_.names[entry.first].is_built; });
+}
+
+void EarlySymbols::check(Diagnostics& diagnostics) const {
+  for (ast::NameId id = 0; id < program_.names.size(); ++id) {
+    const Name& name = program_.names[id];
+    if (!(name.tested_in_macro || name.is_built) || !has_flag(id)) continue;
+    const std::string_view text = program_.tree.names()[name.spelling].text;
+    diagnostics
+        .report(Check::untranslatable, text,
+                "'{}' is tested or defined through a macro's parameter, and also removed by .undef or used "
+                "above its definition",
+                text)
+        .help("define it once, above its first use");
+  }
+}
+
+bool EarlySymbols::applies(ast::NameId name, FileId main_file) const {
+  return program_.names[name].used_early_unseen ||
+         std::any_of(program_.runs.begin(), program_.runs.end(), [&](const eval::Run& run) {
+           return run.main_file == main_file && find_use(run, name) != nullptr;
+         });
+}
+
+void EarlySymbols::write_start(Context& context, FileId main_file) const {
+  for (ast::NameId id = 0; id < program_.names.size(); ++id) {
+    if ((program_.names[id].undefined || !symbols_.empty()) && has_flag(id))
+      context.rows.write({".set .Ldefined.", context.spellings.symbol(id), ", 0"});
+  }
+  for (const auto& [name, written_out] : symbols_) {
+    const ast::NameId id = name;
+    if (!applies(id, main_file)) continue;
+    const std::string_view text = context.spellings.symbol(id);
+    const auto value = [&](std::size_t index, bool last) -> std::int64_t {
+      const eval::Run& run = program_.runs[index];
+      if (const eval::EarlyUse* use = find_use(run, id)) return last ? use->last_value : use->value;
+      const eval::Symbol* symbol = run.find_symbol(program_.tree.names()[id].text);
+      return symbol != nullptr ? symbol->value : 0;
+    };
+    if (written_out) {
+      write_constant(
+          context, main_file, context.text(".Lfirst.{}", text),
+          [&](std::size_t run) { return value(run, false); }, "");
+      write_constant(
+          context, main_file, context.text(".Llast.{}", text),
+          [&](std::size_t run) { return value(run, true); }, "");
+    }
+    context.rows.write({".set ", text, written_out ? ", .Lfirst." : ", .Llast.", text, " ",
+                        remark("it is used above its definition")});
+  }
+}
+
+void EarlySymbols::write_end(Context& context, FileId main_file) const {
+  for (const auto& [id, written_out] : symbols_) {
+    if (!applies(id, main_file)) continue;
+    const std::string_view text = context.spellings.symbol(id);
+    if (has_flag(id)) context.rows.write({".if .Ldefined.", text});
+    if (written_out) {
+      context.rows.write({".if ", text, " != .Llast.", text});
+      context.rows.write({".error \"", text, " is used above its definition and has changed; update .Lfirst.",
+                          text, " and .Llast.", text, "\""});
+      context.rows.write({".endif"});
+    } else {
+      context.rows.write({".equiv .Llast.", text, ", ", text});
+    }
+    if (has_flag(id)) context.rows.write({".endif"});
+  }
+}
+
+void write_constant(Context& context, FileId main_file, std::string_view symbol,
+                    const std::function<std::int64_t(std::size_t)>& value, std::string_view comment) {
+  const std::span<const eval::Run> runs = context.program.runs;
+  facts::Agreed<std::int64_t> agreed;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    if (runs[run].main_file == main_file) agreed.add(value(run));
+  }
+  if (const std::optional<std::int64_t> constant = agreed.value()) {
+    context.rows.add({".set ", symbol, ", ",
+                      *constant < 0 ? context.nodes.number(*constant) : context.nodes.hex(*constant)});
+    if (!comment.empty()) context.rows.add({" ", remark(comment)});
+    return context.rows.flush(nullptr);
+  }
+  context.rows.write(
+      {remark(context.text("{} differs by configuration, so the command line sets it.", symbol))});
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    if (runs[run].main_file == main_file)
+      context.needs.flags[run].push_back(
+          fmt::format("-Wa,--defsym,{}={:#x}", symbol, static_cast<std::uint64_t>(value(run))));
+  }
+}
+
+}  // namespace avrasm::rewrite

@@ -1,0 +1,48 @@
+// Symbols that a program uses above their definition, where avr-as would not follow: it gives a variable its
+// first value and not its last, and it wants registers and bit numbers at once. Each gets a value at the top.
+#pragma once
+
+#include <map>
+
+#include "rules/rewrite/context.hpp"
+
+namespace avrasm::rewrite {
+
+class EarlySymbols {
+ public:
+  /// Must come before the units are inferred: a symbol whose value is written out is a plain number.
+  explicit EarlySymbols(facts::Program& program);
+
+  [[nodiscard]] bool contains(const ast::Token& word) const {
+    return !symbols_.empty() && symbols_.contains(program_.tree.names().name_of(word));
+  }
+  /// Whether a flag must tell if the name is defined, because `.ifdef` cannot: it is set early, or by
+  /// `.undef`.
+  [[nodiscard]] bool has_flag(const ast::Token& word) const {
+    return has_flag(program_.tree.names().name_of(word));
+  }
+
+  /// Whether a macro defines one of these symbols through a parameter.
+  [[nodiscard]] bool has_built_names() const;
+  /// Reports the flags that a macro would have to keep, as it cannot.
+  void check(Diagnostics& diagnostics) const;
+
+  void write_start(Context& context, FileId main_file) const;
+  void write_end(Context& context, FileId main_file) const;
+
+ private:
+  [[nodiscard]] bool has_flag(ast::NameId name) const;
+  [[nodiscard]] bool applies(ast::NameId name, FileId main_file) const;
+
+  facts::Program& program_;
+  /// True if its value is written out, behind a guard. Else it stands for its last value, whatever that
+  /// becomes.
+  std::map<ast::NameId, bool> symbols_;
+};
+
+/// Defines `symbol` at the top if all runs of the main file agree on its value, and else on each command
+/// line.
+void write_constant(Context& context, FileId main_file, std::string_view symbol,
+                    const std::function<std::int64_t(std::size_t run)>& value, std::string_view comment);
+
+}  // namespace avrasm::rewrite

@@ -1,0 +1,79 @@
+// Macro headers and calls. AVRASM2's parameters are numbered; here each is named after its use and its
+// number.
+#include "rules/rewrite/rules.hpp"
+
+namespace avrasm::rewrite {
+namespace {
+
+GasExpr argument(Context& context, const ast::Expr& expr, const facts::Parameter& parameter) {
+  if (context.program.is_string(expr, *context.scope)) return string_operand(context, expr);
+  const bool is_bare = parameter.pasted || parameter.is_name ||
+                       (!parameter.used && expr.left == nullptr && expr.kind != ast::ExprKind::integer);
+  if (is_bare && expr.token_count == 1) {
+    const ast::Token& token = *expr.first;
+    return context.nodes.word(token.kind == ast::TokenKind::integer && !parameter.pasted
+                                  ? literal_text(context, token)
+                              : parameter.pasted ? token.text()
+                                                 : word_text(context, token));
+  }
+  const ast::Precedence source = context.program.precedence_of(expr);
+  context.pc_offset = parameter.pc_offset.first_or(0);
+  context.is_measured = parameter.slot.measured;
+  context.keeps_shape = source < parameter.needed;
+  const GasExpr value = in_unit(context, expr, parameter.slot.unit);
+  context.keeps_shape = false;
+  return as_argument(context, value, source, parameter.needed);
+}
+
+}  // namespace
+
+void macro_header(Context& context, const ast::Statement& statement) {
+  const facts::Signature* signature = context.scope->signature;
+  context.write(statement, ".macro",
+                {context.nodes.word(context.spellings.symbol(*statement.operands[0]->first))});
+  for (std::size_t i = 0; signature != nullptr && i < signature->parameters.size(); ++i) {
+    const facts::Parameter& parameter = signature->parameters[i];
+    // Without `:req`, avr-as takes a missing operand for 0.
+    const bool required = parameter.used && !parameter.optional && !parameter.is_string.first_or(false);
+    context.rows.add({i == 0 ? " " : ", ", context.nodes.keep(context.spellings.parameter(*signature, i)),
+                      required ? ":req" : ""});
+  }
+}
+
+void call(Context& context, const ast::Statement& statement, const facts::Call& call) {
+  const facts::Scope* scope = std::exchange(context.scope, context.scope->without_locals);
+  std::vector<GasExpr> arguments;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const auto respelt = call.spellings.find(i);
+    arguments.push_back(respelt != call.spellings.end() ? context.nodes.word(respelt->second)
+                        : call.arguments[i] == nullptr
+                            ? nullptr
+                            : argument(context, *call.arguments[i], call.signature->parameters[i]));
+  }
+  context.scope = scope;
+  context.write(statement, context.spellings.symbol(*statement.first), arguments);
+}
+
+void fall_back_on_global_labels(Context& context, std::span<const Item> body) {
+  std::set<const facts::Local*> done;
+  for (const Item& item : body) {
+    for (const facts::Observation& seen : context.program.seen.on(*item.line, Event::global_label)) {
+      for (const facts::Local& label : item.scope->locals) {
+        const ast::Token& name = *label.name;
+        if (context.program.tree.names().name_of(name) != seen.operand ||
+            std::as_const(context.program).name(name).kinds == 0 || !done.insert(&label).second)
+          continue;
+        enter(context, item);
+        const std::string_view local = word_text(context, name);
+        context.scope = item.scope->without_locals;
+        const GasExpr global = in_unit(context, *context.program.tree.parser().operand({&name, 1}),
+                                       context.units.of_label(label.segment));
+        context.rows.write({".ifndef ", local});
+        context.rows.write({".equiv ", local, ", ", global});
+        context.rows.write({".endif"});
+      }
+    }
+  }
+}
+
+}  // namespace avrasm::rewrite

@@ -1,0 +1,177 @@
+// What stands before the main file's first line and after its last. Only what the program needs is there.
+#include <algorithm>
+
+#include "grammar/source/text.hpp"
+#include "rules/rewrite/early.hpp"
+#include "rules/rewrite/placement.hpp"
+#include "rules/rewrite/rules.hpp"
+
+namespace avrasm::rewrite {
+namespace {
+
+using ast::Directive;
+
+std::span<const Item> items_of(const Context& context, FileId file) {
+  return context.program.files.at(file).items;
+}
+
+std::vector<std::size_t> runs_of(const Context& context, FileId main_file) {
+  std::vector<std::size_t> runs;
+  for (std::size_t run = 0; run < context.program.runs.size(); ++run) {
+    if (context.program.runs[run].main_file == main_file) runs.push_back(run);
+  }
+  return runs;
+}
+
+/// `-D` and `-U` become avr-gcc's options. Gives the paths of the `-i` files.
+std::vector<std::string> read_command_line(Context& context, std::size_t run) {
+  std::vector<std::string> includes;
+  std::vector<std::string>& flags = context.needs.flags[run];
+  std::vector<FileId> included;
+  for (const Item& item : items_of(context, context.program.runs[run].trace->command_line)) {
+    enter(context, item);
+    if (item.line->directive == Directive::pp_include) {
+      included.push_back(context.program.includes.at(item.line->id).targets[run].value_or(context.file));
+      includes.push_back(include_path(context, included.back()));
+      continue;
+    }
+    const ast::Token& name = item.line->tokens()[1];
+    const auto holds_name = [&](FileId file) {
+      const std::span<const Item> items = items_of(context, file);
+      return std::any_of(items.begin(), items.end(), [&](const Item& line) {
+        return std::any_of(line.line->tokens().begin(), line.line->tokens().end(),
+                           [&](const ast::Token& t) { return t.is_word() && t.id == name.id; });
+      });
+    };
+    if (std::any_of(included.begin(), included.end(), holds_name)) {
+      context.diagnostics
+          .report(Check::untranslatable, item.line->code(),
+                  "'{}' is set after a -i file that uses it, and avr-gcc applies all -D and -U options first",
+                  name.text())
+          .help("put the option before -i");
+    }
+    flags.push_back(define_option(context));
+    if (!context.extra_option.empty()) flags.push_back(std::exchange(context.extra_option, {}));
+  }
+  return includes;
+}
+
+void write_preincludes(Context& context, const std::map<std::size_t, std::vector<std::string>>& by_run) {
+  const auto is_like_first = [&](const auto& entry) { return entry.second == by_run.begin()->second; };
+  if (std::all_of(by_run.begin(), by_run.end(), is_like_first)) {
+    for (const std::string& path : by_run.begin()->second)
+      context.rows.write({"#include ", std::string_view(path)});
+    return;
+  }
+  std::size_t written = 0;
+  for (const auto& [run, paths] : by_run) {
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      const std::string_view name =
+          context.nodes.keep(context.spellings.unused(fmt::format("PREINCLUDE_{}", i + 1)));
+      context.needs.flags[run].push_back(fmt::format("-D{}={}", name, paths[i]));
+      if (i < written) continue;
+      context.rows.write({"#ifdef ", name});
+      context.rows.write({"#include ", name});
+      context.rows.write({"#endif"});
+      ++written;
+    }
+  }
+}
+
+void write_built_in_names(Context& context, std::size_t run) {
+  for (const std::string_view name : context.spellings.predefined()) {
+    const bool is_option =
+        std::any_of(context.program.runs.begin(), context.program.runs.end(), [&](const eval::Run& each) {
+          const std::span<const Item> items = items_of(context, each.trace->command_line);
+          return std::any_of(items.begin(), items.end(),
+                             [&](const Item& item) { return item.line->tokens()[1].text() == name; });
+        });
+    if (!is_option)
+      context.rows.write({"#undef ", name, " ", remark("avr-gcc may predefine it; AVRASM2 does not")});
+  }
+  for (const Item& item : items_of(context, context.program.runs[run].trace->built_in)) {
+    if (context.program.word(item.line->tokens()[1]).file == 0) continue;
+    enter(context, item);
+    define_line(context);
+    context.rows.flush(nullptr);
+  }
+}
+
+void write_helpers(Context& context) {
+  Rows& rows = context.rows;
+  for (unsigned index = 0; index < gas::helper_count; ++index) {
+    const auto helper = static_cast<gas::Helper>(index);
+    if (!context.needs.helpers.test(index)) continue;
+    std::string_view definition = gas::info(helper).definition;
+    const std::size_t line_end = std::min(definition.find('\n'), definition.size());
+    rows.write({"#define ", context.spellings.helper(helper), definition.substr(0, line_end), " ",
+                remark(gas::info(helper).purpose)});
+    if (line_end != definition.size()) rows.write({definition.substr(line_end + 1)});
+  }
+  if (context.needs.register_numbers) {
+    rows.write(
+        {".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31"});
+    rows.write({"\t.equiv r\\n, \\n ", remark("lets .set name a register")});
+    if (context.needs.capital_register_numbers) rows.write({"\t.equiv R\\n, \\n"});
+    rows.write({".endr"});
+  }
+  if (context.needs.probe) {
+    rows.write({".macro .probe name ", remark("makes .Ldefined.NAME stand for defined(NAME)")});
+    rows.write({"\t.set .Ldefined.\\name, 0"});
+    rows.write({"\t.ifdef \\name"});
+    rows.write({"\t.set .Ldefined.\\name, 1"});
+    rows.write({"\t.endif"});
+    rows.write({".endm"});
+  }
+}
+
+}  // namespace
+
+void write_ending(Context& context, FileId main_file) {
+  Rows& rows = context.rows;
+  context.file = main_file;
+  rows.sink().select(main_file, context.paths.at(main_file), false);
+  context.placement.write_end(context, main_file);
+  context.early.write_end(context, main_file);
+  for (const auto& [name, value] : context.needs.folded_constants) {
+    const std::string_view text = context.spellings.symbol(name);
+    rows.write({".ifdef ", text});
+    rows.write({".if ", text, " != ", context.nodes.number(value)});
+    rows.write({".error ", context.nodes.keep(gas::quoted(folded_message(text, value)))});
+    rows.write({".endif"});
+    rows.write({".endif"});
+  }
+  for (const auto& [line, path] : context.needs.escaping_includes) {
+    rows.write({"#ifdef ", context.nodes.keep(context.spellings.unused(fmt::format("INCLUDED_{}", line)))});
+    rows.write({context.text(".ifndef .Lincluded_{}", line)});
+    rows.write({".error ",
+                context.nodes.keep(gas::quoted(fmt::format(
+                    "cpp obeyed the # lines of {} although .if skipped it; include it under #if", path)))});
+    rows.write({".endif"});
+    rows.write({"#endif"});
+  }
+}
+
+void write_preamble(Context& context, FileId main_file, std::vector<Build>& builds) {
+  context.file = main_file;
+  context.rows.indent_by("");
+  const std::vector<std::size_t> runs = runs_of(context, main_file);
+  std::map<std::size_t, std::vector<std::string>> preincludes;
+  for (const std::size_t run : runs) preincludes[run] = read_command_line(context, run);
+
+  context.rows.sink().select(main_file, context.paths.at(main_file), true);
+  write_built_in_names(context, runs.front());
+  write_helpers(context);
+  context.placement.write_start(context, main_file);
+  context.early.write_start(context, main_file);
+  write_preincludes(context, preincludes);
+
+  for (const std::size_t run : runs) {
+    Build& build = builds[run] = context.placement.build(run);
+    build.source = context.paths.at(main_file);
+    build.product = context.placement.product();
+    build.flags.insert(build.flags.end(), context.needs.flags[run].begin(), context.needs.flags[run].end());
+  }
+}
+
+}  // namespace avrasm::rewrite

@@ -1,0 +1,107 @@
+// The rewrite rules, by the file that holds them. Each reads the place in hand from the context.
+#pragma once
+
+#include "rules/rewrite/context.hpp"
+
+namespace avrasm::rewrite {
+
+// expressions.cpp
+
+/// How much of a value matters. `>>` and comparisons need less care when not all of it does.
+enum class Need : std::uint8_t { exact, low_bits, truth };
+
+/// The expression's AVRASM2 value, as a plain number. Registers, pointers and strings stay what they are.
+GasExpr number(Context& context, const ast::Expr& expr, Need need = Need::exact);
+/// `left op right` with the spacing of `original`.
+GasExpr like(Context& context, const ast::Expr& original, GasExpr left, ast::Op op, GasExpr right);
+/// An argument of a macro or `#define`, or the body of a `#define`, made safe for the text around its uses.
+GasExpr as_argument(Context& context, GasExpr value, ast::Precedence source, ast::Precedence needed);
+
+// words.cpp
+
+/// A name, parameter, pasted word or `PC`, in its own unit.
+GasExpr word(Context& context, const ast::Expr& leaf);
+std::string_view word_text(Context& context, const ast::Token& token);
+std::string_view literal_text(Context& context, const ast::Token& token);
+
+// functions.cpp
+
+GasExpr function(Context& context, const ast::Expr& call, Need need);
+
+// floats.cpp
+
+/// The integer that AVRASM2 makes of a float, or of a comparison or function of floats.
+GasExpr truncated(Context& context, const ast::Expr& expr);
+std::string folded_message(std::string_view name, std::int64_t value);
+
+// addresses.cpp
+
+GasExpr in_unit(Context& context, const ast::Expr& expr, Unit unit);
+/// The number for an address, or for the difference of two; null if `expr` is neither.
+GasExpr address_as_number(Context& context, const ast::Expr& expr);
+GasExpr byte_operand(Context& context, const ast::Expr& expr, bool is_data);
+GasExpr word_operand(Context& context, const ast::Expr& expr, bool is_data);
+GasExpr target_operand(Context& context, const ast::Expr& expr, avr::Role role);
+
+// instructions.cpp
+
+void instruction(Context& context, const ast::Statement& statement);
+GasExpr low_register(Context& context, const ast::Expr& pair, std::optional<std::uint32_t> operand);
+
+// data.cpp
+
+void data(Context& context, const ast::Statement& statement);
+/// A string, or a parameter or `#define` that stands for one.
+GasExpr string_operand(Context& context, const ast::Expr& text);
+
+// symbols.cpp
+
+void label(Context& context, const ast::Statement& statement);
+void assignment(Context& context, const ast::Statement& statement);
+void alias(Context& context, const ast::Statement& statement);
+void remove_alias(Context& context, const ast::Statement& statement);
+/// 1 if the name is defined above this line, else 0.
+GasExpr is_defined(Context& context, const ast::Expr& name);
+
+// conditionals.cpp
+
+void conditional(Context& context, const ast::Statement& statement);
+/// An `.elseif` has no room above it, so its helper rows go above the `.if`.
+void prepare_branch(Context& context, const Item& branch);
+
+// macros.cpp
+
+void macro_header(Context& context, const ast::Statement& statement);
+void call(Context& context, const ast::Statement& statement, const facts::Call& call);
+/// A label that a macro defines only under a condition leaves the global of that name visible otherwise.
+void fall_back_on_global_labels(Context& context, std::span<const Item> body);
+
+// preprocessor.cpp
+
+void preprocessor_line(Context& context);
+/// `#define` lines for what `.device` or a `#pragma` defines.
+void implied_defines(Context& context);
+/// Guards for the `#define` names that were expanded on this line.
+void guard_expanded_defines(Context& context);
+/// The `-D` option for a line of the command line.
+std::string define_option(Context& context);
+/// Writes the `#define` of this line.
+void define_line(Context& context);
+
+// includes.cpp
+
+void include(Context& context);
+std::string include_path(const Context& context, FileId target);
+
+// lines.cpp
+
+void write_file(Context& context, FileId file);
+void write_items(Context& context, std::span<const Item> items);
+void enter(Context& context, const Item& item);
+
+// preamble.cpp
+
+void write_ending(Context& context, FileId main_file);
+void write_preamble(Context& context, FileId main_file, std::vector<Build>& builds);
+
+}  // namespace avrasm::rewrite

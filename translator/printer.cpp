@@ -1,0 +1,234 @@
+#include "translator/printer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "grammar/eval/device_files.hpp"
+#include "grammar/source/text.hpp"
+#include "translator/expression_printer.hpp"
+
+namespace avrasm {
+namespace {
+
+using Kind = gas::Piece::Kind;
+constexpr std::size_t none = std::string_view::npos;
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+std::size_t count_blanks(std::string_view text) {
+  return static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), is_blank) - text.begin());
+}
+
+std::size_t line_end_size(std::string_view text) { return text.starts_with("\r\n") ? 2 : 1; }
+
+/// The size of the comment that `text` starts with; 0 if it starts with none.
+std::size_t comment_size(std::string_view text) {
+  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
+  return text.starts_with(';') || text.starts_with("//") ? text.size() : 0;
+}
+
+}  // namespace
+
+std::size_t count_comments(std::string_view gap) {
+  std::size_t count = 0;
+  while (!gap.empty()) {
+    const std::size_t size = comment_size(gap);
+    count += size != 0 ? 1 : 0;
+    gap.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return count;
+}
+
+void Printer::beware_of(std::vector<std::string> function_macros) {
+  function_macros_.insert(std::make_move_iterator(function_macros.begin()),
+                          std::make_move_iterator(function_macros.end()));
+}
+
+void Printer::select(FileId file, std::string_view path, bool preamble) {
+  const auto [entry, fresh] = index_.try_emplace(file, drafts_.size());
+  if (fresh) {
+    const std::string& source = sources_[file].text;
+    const std::size_t first_end = source.find('\n');
+    Draft& draft = drafts_.emplace_back(Draft{{file, std::string(path)}});
+    // Keeping CRLF lets `git blame` follow the lines that do not change.
+    draft.line_end = first_end != none && first_end > 0 && source[first_end - 1] == '\r' ? "\r\n" : "\n";
+    draft.counted_to = source.data();
+    draft.is_device_file = eval::is_device_file(sources_[file].path);
+    draft.body.text.reserve(source.size() + source.size() / 8 + 4096);
+  }
+  draft_ = &drafts_[entry->second];
+  out_ = preamble ? &draft_->preamble : &draft_->body;
+  row_start_ = out_->text.size();
+}
+
+std::uint32_t Printer::line_number(const ast::Line& line) {
+  const std::string_view source = sources_[draft_->file.source].text;
+  // The lines of an expanded call count as the line of the call.
+  if (line.original == nullptr && contains(source, line.text()) && line.data > draft_->counted_to) {
+    draft_->line += static_cast<std::uint32_t>(std::count(draft_->counted_to, line.data, '\n'));
+    draft_->counted_to = line.data;
+  }
+  return draft_->line;
+}
+
+void Printer::write(const gas::Line& line) {
+  row_line_ = line.source != nullptr ? line_number(*line.source) : 0;
+  for (const gas::Piece& each : line.pieces) piece(each, line);
+  if (line.ends || remark_) end_row();
+}
+
+std::string Printer::to_text(gas::Pieces pieces) {
+  Text scratch;
+  Text* const out = std::exchange(out_, &scratch);
+  for (const gas::Piece& each : pieces) {
+    if (each.kind != Kind::remark) piece(each, {});
+  }
+  out_ = out;
+  return std::move(scratch.text);
+}
+
+void Printer::piece(const gas::Piece& piece, const gas::Line& line) {
+  switch (piece.kind) {
+    case Kind::code: (remark_ ? *remark_ : out_->text) += piece.text; return;
+    case Kind::expr: return print(*piece.expr, out_->text);
+    case Kind::blank: return blank(piece.text);
+    case Kind::comments: return comments(piece.text, line);
+    case Kind::remark: remark_ = remark_.value_or(" ") + std::string(piece.text); return;
+  }
+}
+
+void Printer::end_row() {
+  flush_remark();
+  out_->text += draft_->line_end;
+  out_->source_lines.push_back(row_line_);
+  row_start_ = out_->text.size();
+}
+
+bool Printer::is_directive_row() const {
+  const std::string_view row = std::string_view(out_->text).substr(row_start_);
+  return row.substr(count_blanks(row)).starts_with('#');
+}
+
+void Printer::blank(std::string_view gap) {
+  const std::size_t start = row_start_;
+  while (!gap.empty()) {
+    std::size_t size = count_blanks(gap);
+    if (size != 0) {
+      out_->text += gap.substr(0, size);
+    } else if (gap[0] == '\r' || gap[0] == '\n') {
+      out_->text += '\\';
+      end_row();
+      size = line_end_size(gap);
+    } else {
+      size = gap.starts_with("/*") ? comment_size(gap) : 1;
+      if (gap[0] != '\\' && !is_blank(out_->text.back())) out_->text += ' ';
+    }
+    gap.remove_prefix(size);
+  }
+  // To cpp, a continued line is still the same line.
+  row_start_ = start;
+}
+
+/// A comment that is set off by blanks stays in its column, as far as there is room.
+void Printer::keep_column(std::string_view& blanks, const gas::Line& line) {
+  if (line.source == nullptr || blanks.size() < 2 || blanks.find('\t') != none ||
+      blanks.data() == line.source->data)
+    return;
+  const auto column = static_cast<std::size_t>(blanks.data() - line.source->data) + blanks.size();
+  const std::size_t width = out_->text.size() - row_start_;
+  if (column > 200) return;
+  out_->text.append(column > width ? column - width : 1, ' ');
+  blanks = {};
+}
+
+void Printer::comments(std::string_view text, const gas::Line& line) {
+  while (!text.empty()) {
+    std::string_view blanks = text.substr(0, count_blanks(text));
+    text.remove_prefix(blanks.size());
+    const std::size_t size = comment_size(text);
+    const std::string_view comment = text.substr(0, size);
+    const bool is_block = comment.starts_with("/*");
+    comments_ += size != 0 && !draft_->is_device_file ? 1 : 0;
+    if (remark_ && comment.find_first_of("\r\n") == none) {
+      remark_->append(blanks).append(comment);
+    } else {
+      if (remark_) end_row();
+      if (size != 0 && !is_block && comment.size() == text.size()) keep_column(blanks, line);
+      out_->text += blanks;
+      if (is_block) {
+        out_->text += comment;
+        const auto line_ends = static_cast<std::size_t>(std::count(comment.begin(), comment.end(), '\n'));
+        for (std::size_t i = 0; i < line_ends; ++i)
+          out_->source_lines.push_back(row_line_ == 0 ? 0 : row_line_++);
+      } else if (size != 0) {
+        line_comment(comment.substr(0, comment[0] == ';' ? 1 : 2), comment.substr(comment[0] == ';' ? 1 : 2));
+      }
+    }
+    // What is left over is one of the characters that AVRASM2 drops.
+    text.remove_prefix(std::min(std::max<std::size_t>(size, 1), text.size()));
+  }
+}
+
+void Printer::flush_remark() {
+  if (!remark_) return;
+  std::string text = *std::exchange(remark_, std::nullopt);
+  std::replace_if(
+      text.begin(), text.end(), [](char c) { return c == '\r' || c == '\n'; }, ' ');
+  line_comment(";", text);
+}
+
+bool Printer::is_hazardous(std::string_view comment) const {
+  for (std::size_t i = 1; i < comment.size(); ++i) {
+    const char c = comment[i];
+    if (c == '*' && comment[i - 1] == '/') return true;
+    if (c == '?' && comment[i - 1] == '?' && i + 1 < comment.size() &&
+        std::string_view("=/'()!<>-").find(comment[i + 1]) != none)
+      return true;
+    if (c != '(' && !(c == 'a' && comment.substr(0, i + 1).ends_with("_Pragma"))) continue;
+    std::size_t end = c == '(' ? i : i + 1;
+    while (end > 0 && is_blank(comment[end - 1])) --end;
+    std::size_t start = end;
+    while (start > 0 && is_name_character(comment[start - 1])) --start;
+    if (start != end && function_macros_.contains(comment.substr(start, end - start))) return true;
+  }
+  return false;
+}
+
+void Printer::line_comment(std::string_view marker, std::string_view text) {
+  std::string& out = out_->text;
+  // On a `#` line, a `;` would become part of the definition. Elsewhere `//` after it hides the rest from
+  // cpp.
+  out += marker != ";" || is_directive_row() ? "//" : is_hazardous(text) ? ";//" : ";";
+  out += text;
+  const std::string_view trimmed = text.substr(0, text.find_last_not_of(" \t\f\v") + 1);
+  if (trimmed.ends_with('\\') || trimmed.ends_with("?\?/")) out += " ;";
+}
+
+void Printer::write_header(FileId file, std::span<const std::string> comments) {
+  draft_ = &drafts_[index_.at(file)];
+  out_ = &draft_->header;
+  row_start_ = 0;
+  row_line_ = 0;
+  for (const std::string& comment : comments) {
+    remark_ = " " + comment;
+    end_row();
+  }
+  end_row();
+  out_ = &draft_->preamble;
+  if (!out_->text.empty()) end_row();
+}
+
+std::vector<OutputFile> Printer::finish() {
+  std::vector<OutputFile> files;
+  for (Draft& draft : drafts_) {
+    OutputFile& file = files.emplace_back(std::move(draft.file));
+    file.text = std::move(draft.body.text);
+    file.text.insert(0, draft.header.text + draft.preamble.text);
+    file.source_lines = std::move(draft.body.source_lines);
+    file.source_lines.insert(file.source_lines.begin(),
+                             draft.header.source_lines.size() + draft.preamble.source_lines.size(), 0);
+  }
+  return files;
+}
+
+}  // namespace avrasm
