@@ -168,6 +168,24 @@ TEST_F(Lint, SarifNamesItsRulesAndEscapesPaths) {
   EXPECT_EQ(place["region"]["startLine"], 9);
 }
 
+TEST_F(Lint, TranslateAnnotatesWithoutChangingAByte) {
+  box_.write("dsp.asm", dsp);
+  ASSERT_EQ(box_.avrasm2gas({"translate", "dsp.asm", "-o", "with/dsp.S"}).status, 0);
+  ASSERT_EQ(box_.avrasm2gas({"translate", "dsp.asm", "-o", "without/dsp.S", "--no-annotations"}).status, 0);
+  const std::string text = box_.read("with/dsp.S");
+  EXPECT_THAT(text, HasSubstr("ABI: leaves r1 not zero; changes call-saved r16\nproduct:"));
+  EXPECT_THAT(text, HasSubstr("ABI: loses r16 (gain)\n    ldi"));
+  EXPECT_THAT(text, HasSubstr("ABI: loses r1\n    mul8"));
+  EXPECT_THAT(box_.read("without/dsp.S"), Not(HasSubstr("ABI")));
+
+  for (const std::string folder : {"with", "without"}) {
+    ASSERT_EQ(box_.build(folder + "/dsp.S").status, 0);
+    ASSERT_EQ(box_.run({"avr-objcopy", "-O", "binary", "dsp.elf", "dsp.bin"}, folder).status, 0);
+  }
+  EXPECT_EQ(box_.read("with/dsp.bin").size(), 12U);
+  EXPECT_EQ(box_.read("with/dsp.bin"), box_.read("without/dsp.bin"));
+}
+
 TEST(Explain, DescribesOneRuleOrListsAll) {
   const Sandbox box;
   EXPECT_THAT(box.avrasm2gas({"explain", "r1-not-zero"}).out, HasSubstr("    clr r1"));
