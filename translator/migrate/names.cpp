@@ -40,6 +40,7 @@ std::string name_with_folders(const Program& program, std::size_t folders) {
 std::string buildable(std::string path) {
   std::ranges::replace_if(
       path, [](char c) { return std::string_view(";=%[]").find(c) != Span::npos; }, '_');
+  project::replace_all(path, "$(", "_(");
   return includable(std::move(path));
 }
 
