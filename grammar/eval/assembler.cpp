@@ -182,9 +182,15 @@ bool Assembler::test(const ast::Statement& statement) {
     return (is_alias || is_defined(operand)) == (statement.directive() == Directive::ifdef);
   }
   used_pc_ = false;
-  const std::int64_t result = value(operand, Later::refused).to_integer();
+  const Value condition = value(operand, Later::refused);
+  const std::int64_t result = condition.to_integer();
   if ((narrow(result) != 0) != (result != 0)) context_.observe(Event::value_narrowed);
-  if (used_pc_) steps_.push_back(context_.place);
+  const Options& options = context_.run.options;
+  if (used_pc_ || (options.record_steps && condition.labels_used != 0)) {
+    const std::size_t step = steps_.size();
+    steps_.push_back(context_.place);
+    if (step < options.relocation.size() && options.relocation[step] == Options::step_removed) return false;
+  }
   return narrow(result) != 0;
 }
 

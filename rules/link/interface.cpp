@@ -44,6 +44,22 @@ std::uint32_t room_to_next_label(const eval::Run& run, Segment segment, std::uin
   return room;
 }
 
+/// Just after the largest block of flash that has room behind it, where `rcall` is likeliest to reach. One
+/// word stays free, so that no code falls into an import.
+std::uint32_t free_word(const eval::Run& run, std::uint32_t count) {
+  const std::vector<avr::Range> blocks = run.flash.blocks();
+  avr::Range best{run.flash.end(), run.flash.end()};
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    const std::int64_t limit =
+        i + 1 < blocks.size() ? blocks[i + 1].begin : run.device.flash_bytes.value_or(INT32_MAX);
+    const bool is_past_vectors = i + 1 == blocks.size() || blocks[i].end > 0x200;
+    if (is_past_vectors && blocks[i].end + 2 * (count + 2) <= limit &&
+        blocks[i].end - blocks[i].begin >= best.end - best.begin)
+      best = blocks[i];
+  }
+  return best.end / 2 + 1;
+}
+
 class Binder {
  public:
   Binder(const eval::Run& run, Diagnostics& diagnostics) : run_(run), diagnostics_(diagnostics) {}
@@ -215,8 +231,7 @@ eval::Run run_with_imports(eval::Workspace& workspace, eval::Options options, st
   for (const eval::Block& block : trial.blocks) {
     next[index(block.segment)] = std::max(next[index(block.segment)], block.bytes.end);
   }
-  // One word stays free, so that no code falls into an import.
-  next[index(Segment::code)] = next[index(Segment::code)] / 2 + 1;
+  next[index(Segment::code)] = free_word(trial, static_cast<std::uint32_t>(options.externals.size()));
   for (eval::External& external : options.externals) {
     external.value = static_cast<std::int32_t>(next[index(external.segment)]++);
   }
@@ -240,6 +255,7 @@ abi::Boundary boundary_of(const Interface& interface, abi::Cells reserved) {
   abi::Boundary boundary{.reserved = reserved};
   for (const Function& function : interface.exports) {
     boundary.exports.push_back({std::string(function.symbol->name), function.symbol->value});
+    if (function.signature.prototyped) boundary.exports.back().result = function.result();
   }
   for (const auto* functions : {&interface.imports, &interface.replacements}) {
     for (const Function& function : *functions) {

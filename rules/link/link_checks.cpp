@@ -9,7 +9,7 @@ namespace {
 void add_check(Assembly& code, int start, std::initializer_list<std::string> differences, int lowest_allowed,
                std::string_view reason) {
   code.add(".weak {}", reason);
-  code.add(".reloc ., R_AVR_NONE, 1f");
+  code.add(".reloc 0, R_AVR_NONE, 1f");
   code.add(".pushsection .link_checks, \"\"");
   code.line(fmt::format("1:\t.byte {}", start));
   for (const std::string& difference : differences) code.add(".reloc 1b, R_AVR_8_HLO8, {}", difference);

@@ -1,6 +1,6 @@
 // Conditions on addresses that make the link fail. They need no linker script and take no flash.
 // ld's message names the symbol `reason`, so its words should say what to do. A check lasts as long as the
-// section in which its text stands.
+// section in which its text stands, and that must not be empty.
 #pragma once
 
 #include "grammar/avr/image.hpp"

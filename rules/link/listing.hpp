@@ -55,6 +55,9 @@ class Listing {
   /// Whether text can go between the lines of this step and the one before it.
   [[nodiscard]] bool starts_line(StepId step) const;
 
+  [[nodiscard]] bool is_condition(StepId step) const {
+    return ast::is_conditional(steps_[step].line->directive) && steps_[step].statement == 0;
+  }
   [[nodiscard]] bool is_branch(const AddressUse& use) const;
   /// The byte address that the use stands for, if it is a true address.
   [[nodiscard]] std::int64_t reach(const AddressUse& use) const;

@@ -83,6 +83,7 @@ Module::Module(const Options& options, const eval::Run& run, ast::Tree& tree, av
   };
   Interrupts{options, interface_, *analysis_, run, wrappers, address_of}.add_to(code, diagnostics);
   add_state(code, wrappers.state, interface_, options.legacy_startup);
+  if (placement_.sizes[index(Section::code)] == 0) code.add("nop");
   add_ram_checks(code, ram, options.legacy_startup);
   writer.add_link_checks(code);
   if (ram_moves && placement_.sizes[index(Section::ram)] > 0 && !options.legacy_startup) {
@@ -104,6 +105,13 @@ std::string Module::header(std::string_view file_name) const {
 }
 
 std::vector<std::int32_t> Module::relocation(const std::array<std::uint32_t, section_count>& bases) const {
+  // An assertion on an address held at the original ones, and the translation no longer tests it.
+  const auto is_settled = [&](StepId step) {
+    const auto use = std::ranges::lower_bound(listing_->uses, step, {}, &AddressUse::step);
+    return use != listing_->uses.end() && use->step == step && listing_->is_condition(step) &&
+           (text_.movable & bit((*listing_)[use->anchor].segment)) != 0 &&
+           (step + 1 == listing_->size() || (*listing_)[step + 1].line->directive < ast::Directive::message);
+  };
   std::vector<std::int32_t> addresses;
   for (StepId step = 0; step < listing_->size(); ++step) {
     const Part& part = placement_.parts.of(step);
@@ -111,7 +119,8 @@ std::vector<std::int32_t> Module::relocation(const std::array<std::uint32_t, sec
     const bool restarts = placement_.restarts && listing_->kind(step) == Listing::Kind::instruction &&
                           is_numbered_branch(listing_->run.instructions[listing_->instruction_index(step)]);
     const bool stays = text_.segments[index(part.segment)].empty();
-    if (!stays && (!offset || restarts || listing_->kind(step) == Listing::Kind::origin)) {
+    if (is_settled(step) ||
+        (!stays && (!offset || restarts || listing_->kind(step) == Listing::Kind::origin))) {
       addresses.push_back(eval::Options::step_removed);
     } else if (stays || part.is_void()) {
       addresses.push_back(eval::Options::step_stays);

@@ -20,6 +20,7 @@ class Module {
       const std::array<std::uint32_t, section_count>& bases) const;
 
   [[nodiscard]] const Interface& interface() const { return interface_; }
+  [[nodiscard]] const abi::Analysis& analysis() const { return *analysis_; }
   [[nodiscard]] const Placement& placement() const { return placement_; }
   [[nodiscard]] const SectionNames& sections() const { return sections_; }
   [[nodiscard]] const rewrite::Module& text() const { return text_; }

@@ -49,6 +49,8 @@ class Placer {
     constexpr std::uint32_t relative_reach = 0xc00;
     result_.jump_bytes = (flash == 0 || flash > 0x2000) && listing_.run.flash.end() > relative_reach ? 4 : 2;
     for (const AddressUse& use : assumptions_.fixed_page) keep_in_first_page(use);
+    if (result_.limits.empty())
+      std::ranges::for_each(assumptions_.asserted, [&](const AddressUse& use) { keep_offset(use); });
     result_.restarts = branches_to_zero();
     if (result_.restarts) result_.sizes[0] = restart_bytes;
     for (const std::vector<Part*>& sorted : by_address_) lay_out(sorted);
@@ -73,7 +75,7 @@ class Placer {
   void note_uses() {
     for (const AddressUse& use : listing_.uses) {
       is_named_[use.anchor] = true;
-      if (!listing_.is_branch(use)) is_taken_[use.anchor] = true;
+      if (!listing_.is_branch(use) && !listing_.is_condition(use.step)) is_taken_[use.anchor] = true;
     }
     for (const Function& function : input_.interface.exports) {
       if (const auto step = listing_.step_of(*function.symbol))

@@ -53,6 +53,14 @@ class Reader {
     for (std::size_t i = 0; i < listing_.uses.size(); ++i) {
       const AddressUse& use = listing_.uses[i];
       if (listing_.is_branch(use)) continue;
+      if (listing_.is_condition(use.step)) {
+        const ast::Tokens tokens = listing_.statement(use.step).tokens();
+        const bool tests_a_byte = std::ranges::any_of(
+            tokens, [](const ast::Token& token) { return token.kind == ast::TokenKind::function; });
+        if (tests_a_byte) found_.asserted.push_back(use);
+        continue;
+      }
+      if (listing_.kind(use.step) == Listing::Kind::data) judge_item(i);
       const bool computed = listing_.instruction(use.step) != nullptr && judge(i);
       const bool is_word_address = segment_of(use) == avr::Segment::code && std::abs(use.scale) == 1;
       if (is_word_address && (computed || use.scale < 0 || use.part == Part::third || starts_rows(use))) {
@@ -92,6 +100,16 @@ class Reader {
     const bool fixed = use.part == Part::whole || has_constant_partner(at) || !is_page_loaded(use);
     (fixed ? found_.fixed_page : found_.share_page).push_back(use);
     return true;
+  }
+
+  /// A table of low bytes shares one high byte.
+  void judge_item(std::size_t which) {
+    const AddressUse& use = listing_.uses[which];
+    if (listing_.statement(use.step).directive() != ast::Directive::db || use.part > Part::high ||
+        has_other_half(which))
+      return;
+    if (use.part == Part::high) return found_.keep_offset.push_back(use);
+    (use.part == Part::low && is_page_loaded(use) ? found_.share_page : found_.fixed_page).push_back(use);
   }
 
   [[nodiscard]] bool has_other_half(std::size_t which) const {

@@ -14,6 +14,8 @@ struct Assumptions {
   std::vector<AddressUse> share_page;
   /// The high byte is a plain number, so the anchor cannot move at all.
   std::vector<AddressUse> fixed_page;
+  /// A condition tests one byte of the address, so the code probably relies on it.
+  std::vector<AddressUse> asserted;
   /// Some code address is a base for arithmetic, which a linker stub cannot stand in for.
   bool computes_code_addresses = false;
 };

@@ -133,9 +133,11 @@ class Planner {
       const bool in_macro = run_.frames[listing_[step].frame].kind == eval::Frame::Kind::macro;
       const bool is_own = kind == Kind::instruction &&
                           extent.holds(static_cast<abi::Address>(listing_[step].bytes.begin / 2));
-      if (!is_own && kind != Kind::label && (kind != Kind::other || in_macro)) return false;
+      const bool stands_alone = !in_macro && listing_[step].line->statement_count <= 1;
+      if (!is_own && kind != Kind::label && (kind != Kind::other || !stands_alone)) return false;
     }
-    return listing_.outer_line(first) != nullptr;
+    const ast::Line* line = listing_.outer_line(first);
+    return line != nullptr && (line->directive == ast::Directive::none || line->statement_count <= 1);
   }
 
   std::optional<Replacement> lines_of(const Extent& extent) {

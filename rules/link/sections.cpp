@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grammar/source/limits.hpp"
 #include "rules/link/link_checks.hpp"
 
 namespace avrasm::link {
@@ -21,7 +22,7 @@ std::string exit_label(const Function& function) {
 }
 
 SectionNames choose_sections(const Options& options, const Placement& placement, const avr::Device& device) {
-  const bool stays_low = placement.code_limit() < device.flash_bytes.value_or(0x2000);
+  const bool stays_low = placement.code_limit() < device.flash_bytes.value_or(limits::flash_bytes);
   // Under legacy start-up, C's loop that clears `.bss` may run after legacy code has.
   SectionNames names = {stays_low ? ".progmem.gcc.code" : ".text", ".progmem.data",
                         options.legacy_startup ? ".noinit" : ".bss", ".eeprom", std::string(pinned_section)};
@@ -77,7 +78,8 @@ std::string SectionWriter::directive(Section section) const {
   const std::string& name = names_[index(section)];
   if (name == ".text") return name;
   const bool shares_code_section = section == Section::tables && name == names_[0];
-  return fmt::format(".section {}, {}", name, flags[shares_code_section ? 0 : index(section)]);
+  // In quotes, no macro of the source can change the name.
+  return fmt::format(".section \"{}\", {}", name, flags[shares_code_section ? 0 : index(section)]);
 }
 
 Assembly SectionWriter::end_of_code() const {
@@ -145,8 +147,10 @@ void SectionWriter::put_at(StepId step, const Assembly& text) {
 /// The jump goes after the labels of the routine's first line, which is otherwise a comment.
 void SectionWriter::write_replacement(const Part& part) {
   const Replacement& replacement = *part.replacement;
-  for (StepId step = replacement.first; step < replacement.end; ++step)
-    module_.removed.insert(listing_.outer_line(step)->id);
+  for (StepId step = replacement.first; step < replacement.end; ++step) {
+    if (listing_.kind(step) == Listing::Kind::instruction)
+      module_.removed.insert(listing_.outer_line(step)->id);
+  }
   Assembly jump;
   jump.add("{} {}", placement_.jump_bytes == 2 ? "rjmp" : "jmp", exit_label(*replacement.function));
   module_.after[listing_.outer_line(replacement.first)->id] += jump.text();
@@ -193,13 +197,12 @@ void SectionWriter::write() {
     start.add("{}", directive(Section::pinned));
     start.label(".Lpinned");
   }
+  module_.has_flash_label = placement_.restarts;
   if (placement_.restarts) {
     start.add("{}", directive(Section::code));
     start.label(".Lflash");
     start.jump("__flash_start");
     start.add(".org .Lflash + {}", restart_bytes);
-  } else if (std::ranges::any_of(listing_.run.instructions, is_numbered_branch)) {
-    start.add(".set .Lflash, __flash_start");
   }
   module_.prologue += start.text();
 
@@ -213,7 +216,7 @@ void SectionWriter::write() {
     if (part.replacement != nullptr) write_replacement(part);
   }
   resume_pinned_flash();
-  module_.prologue += module_.segments[0];
+  if (!module_.prologue.empty() || names_[0] != ".text") module_.prologue += module_.segments[0];
 }
 
 }  // namespace avrasm::link

@@ -56,6 +56,8 @@ struct Context {
   Statistics statistics;
   std::vector<facts::Slot*> demoted;  ///< `mixed` slots that turn out to be needed as numbers.
 
+  std::vector<std::pair<const Item*, avr::Segment>> unmoved;  ///< Addresses that a module needed as numbers.
+
   // The place in hand.
   FileId file = 0;
   const Item* item = nullptr;

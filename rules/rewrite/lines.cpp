@@ -252,12 +252,38 @@ class LineWriter {
     } else {
       write_plain(statement);
     }
-    if (context_.refusal) {
+    if (context_.refusal && context_.refusal->check == Check::cannot_move &&
+        guards_only_messages(statement)) {
+      rows_.undo(kept);
+      settle_assertion();
+    } else if (context_.refusal) {
       rows_.undo(kept);
       disable(statement.directive(), context_.nodes.keep(eval::spell(statement.tokens())));
     }
     count(statement.kind != StatementKind::label);
     return expanded;
+  }
+
+  [[nodiscard]] bool guards_only_messages(const Statement& statement) const {
+    if (statement.directive() != Directive::if_ || context_.item->line->statement_count != 1) return false;
+    const auto is_message = [](const Item& item) {
+      const Directive which = item.line->directive;
+      return item.line->token_count == 0 || (which >= Directive::message && which <= Directive::error);
+    };
+    const auto end =
+        std::find_if_not(items_.begin() + static_cast<std::ptrdiff_t>(index_) + 1, items_.end(), is_message);
+    return end != items_.end() && end->line->directive == Directive::endif;
+  }
+
+  /// A check on the original addresses says nothing of a module's. Flash keeps what such a check relies on.
+  void settle_assertion() {
+    context_.refusal.reset();
+    std::erase_if(context_.unmoved, [&](const auto& use) {
+      return use.first == context_.item && use.second == avr::Segment::code;
+    });
+    context_.compromise(Compromise::Kind::folded, "this checks an address that the linker chooses");
+    context_.folded = true;
+    rows_.add(".if 0");
   }
 
   const facts::Call* write_call(const Statement& statement) {
@@ -297,7 +323,7 @@ class LineWriter {
       case Directive::undef: return remove_alias(context_, statement);
       case Directive::macro: return macro_header(context_, statement);
       case Directive::endm: return rows_.add(".endm");
-      case Directive::include: return include(context_);
+      case Directive::include: return context_.is_trial ? void() : include(context_);
       case Directive::exit: return blocks_.write_exit(statement);
       case Directive::org: return context_.placement.origin(context_, statement);
       case Directive::byte:

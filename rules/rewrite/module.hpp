@@ -19,15 +19,19 @@ struct Module {
   /// Flash may exceed 128 KiB, so a code pointer is `gs()`.
   bool needs_stubs = false;
 
+  /// The prologue defines `.Lflash`, which stands for address 0 in a relative jump.
+  bool has_flash_label = false;
+
   std::string prologue;
   std::string epilogue;
   /// By segment: what its directive becomes. Empty for RAM that stays.
   std::array<std::string, 3> segments;
-  /// By line and statement: what an `.org` or a `.cseg` becomes. Any other `.org` in those segments is dropped.
+  /// By line and statement: what an `.org` or a `.cseg` becomes. Any other `.org` in those segments is
+  /// dropped.
   std::map<std::pair<ast::LineId, std::uint32_t>, std::string> statements;
   std::map<ast::LineId, std::string> before;
   std::map<ast::LineId, std::string> after;
-  /// The instructions and macro calls of these lines become comments.
+  /// These lines become comments, but for their labels.
   std::set<ast::LineId> removed;
   /// Symbols that must have another name, by their spelling at the definition.
   std::map<std::string, std::string, std::less<>> names;

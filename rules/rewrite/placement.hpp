@@ -72,6 +72,11 @@ class Placement {
 /// Whole firmware, at the original addresses.
 std::unique_ptr<Placement> firmware_placement(facts::Program& program);
 
+/// A relocatable module, as planned.
+std::unique_ptr<Placement> module_placement(facts::Program& program, const Module& module);
+/// Asks for the calls to be expanded in which a trial has met an address that a module cannot convert.
+void expand_for_module(const Context& trial, const Module& module, facts::Constraints& constraints);
+
 /// The `-mmcu` that a run's instructions and size call for.
 gas::Mcu mcu_of(const eval::Run& run);
 /// `-mmcu` and the other flags that decide which instructions avr-as takes.

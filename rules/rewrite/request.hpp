@@ -16,10 +16,14 @@ struct Annotation {
   std::string text;
 };
 
+struct Module;
+
 struct Request {
   /// The path of a file's translation, relative to the output folder. Called once per file, main files first.
   std::function<std::string(FileId)> output_path;
   std::vector<Annotation> annotations;
+  const Module* module = nullptr;  ///< Null for whole firmware. It is planned for a single run.
+  std::vector<std::string> flags;  ///< More arguments for each build.
 };
 
 /// How avr-gcc builds one run's program.
@@ -28,6 +32,7 @@ struct Build {
   std::string mcu;                 ///< For `-mmcu`.
   std::vector<std::string> flags;  ///< All arguments but the file names, `-mmcu` first. Not quoted.
   std::string product;             ///< The suffix of what it makes: `.elf` or `.o`.
+  std::uint8_t unmovable = 0;      ///< For a module: the `avr::Segments` whose addresses led to an error.
 };
 
 /// A place that could not stay as its author wrote it.

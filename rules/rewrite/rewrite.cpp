@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "rules/rewrite/early.hpp"
+#include "rules/rewrite/module.hpp"
 #include "rules/rewrite/placement.hpp"
 #include "rules/rewrite/rules.hpp"
 
@@ -30,7 +31,7 @@ class Attempt {
     if (constraints_.expanded_calls.size() != known) return false;
     early_.emplace(program_);
     spellings_.emplace(program_);
-    placement_ = firmware_placement(program_);
+    placement_ = request_.module != nullptr ? start_module(*request_.module) : firmware_placement(program_);
     for (bool settled = false; !settled;) {
       const facts::UnitPolicy policy = placement_->policy();
       units_.emplace(program_, policy, constraints_);
@@ -38,6 +39,7 @@ class Attempt {
       settled = placement_->policy() == policy && !demote_mixed_parameters();
     }
     units_->expand_misfits();
+    if (request_.module != nullptr) try_module(*request_.module);
     return constraints_.expanded_calls.size() == known;
   }
 
@@ -84,6 +86,25 @@ class Attempt {
     for (facts::Slot* slot : context.demoted)
       changed |= slot != nullptr && !std::exchange(slot->pinned, true);
     return changed;
+  }
+
+  std::unique_ptr<Placement> start_module(const Module& module) {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `settle` has filled it.
+    for (const auto& [name, text] : module.names) spellings_->rename(program_.tree.lex(name)[0], text);
+    return module_placement(program_, module);
+  }
+
+  void try_module(const Module& module) {
+    NoOutput nowhere;
+    Diagnostics ignored;
+    Context context = make_context(nowhere, ignored);
+    context.is_trial = true;
+    for (const auto& [id, file] : program_.files) {
+      const eval::Trace& trace = *program_.runs[0].trace;
+      context.file = id;
+      if (id != trace.built_in && id != trace.command_line) write_items(context, file.items);
+    }
+    expand_for_module(context, module, constraints_);
   }
 
   std::vector<FileId> name_files() {

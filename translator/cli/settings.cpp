@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "grammar/source/text.hpp"
 #include "translator/cli/commands.hpp"
@@ -143,7 +144,12 @@ Arguments with_settings(const Command& command, Arguments arguments, std::span<c
   });
   arguments.given.insert(arguments.given.begin(), collected.given.begin(), collected.given.end());
   std::vector<std::string>& words = arguments.assembler_words;
-  words.insert(words.begin(), collected.assembler_words.begin(), collected.assembler_words.end());
+  // A configuration's defines are written after its program's includes, but are meant for them too.
+  const auto is_include = [](const std::string& word) { return word.starts_with("-i"); };
+  std::vector<std::string>& more = collected.assembler_words;
+  const auto includes = std::stable_partition(more.begin(), more.end(), std::not_fn(is_include));
+  words.insert(std::ranges::find_if(words, is_include), includes, more.end());
+  words.insert(words.begin(), more.begin(), includes);
   arguments.assembler = parse_assembler_line(words);
   arguments.assembler.options.mcu = arguments.value(mcu_option.name).value_or("");
   return arguments;

@@ -1,11 +1,14 @@
 #include <filesystem>
 
 #include "grammar/source/text.hpp"
+#include "rules/link/module.hpp"
 #include "translator/cli/build_step.hpp"
 #include "translator/cli/commands.hpp"
+#include "translator/cli/module_options.hpp"
 #include "translator/cli/translated_program.hpp"
 #include "translator/io/console.hpp"
 #include "translator/io/output.hpp"
+#include "translator/line_markers.hpp"
 #include "translator/statistics.hpp"
 
 namespace avrasm::cli {
@@ -36,6 +39,10 @@ fs::path named_output(fs::path path) {
                             path.generic_string()));
 }
 
+std::string absolute_path(const fs::path& path) {
+  return fs::absolute(path).lexically_normal().generic_string();
+}
+
 ExitCode run_translate(const Arguments& arguments) {
   const std::optional<std::string> named = arguments.value("output");
   const fs::path target =
@@ -47,7 +54,16 @@ ExitCode run_translate(const Arguments& arguments) {
     program.translation.statistics.comments = count_source_comments(program.workspace, program.translation);
   }
   Output output(target.parent_path().string());
-  for (OutputFile& file : program.translation.files) output.add(std::move(file.path), std::move(file.text));
+  for (OutputFile& file : program.translation.files) {
+    if (arguments.has("debug")) {
+      add_line_markers(file, absolute_path(program.workspace.sources()[file.source].path),
+                       absolute_path(target.parent_path() / file.path));
+    }
+    output.add(std::move(file.path), std::move(file.text));
+  }
+  if (const std::optional<std::string> header = arguments.value("header"); header && program.module) {
+    output.add_named(*header, program.module->header(fs::path(*header).filename().string()));
+  }
   add_build_step_files(arguments, program, target.generic_string(), output);
   output.write();
   if (arguments.has("stats"))
@@ -67,16 +83,16 @@ Command translate_command() {
           "OUT.S "
           "holds the avr-gcc command that builds it. After an error nothing is written.",
       .example = "avrasm2gas translate blink.asm -D BOARD=2 -o gas/blink.S",
-      .options =
-          {
-              {"output", "OUT.S", "The main output; by default FILE.S in the working folder", Takes::file,
-               'o'},
-              {"no-annotations", "", "Leave out the comments on what breaks the avr-gcc ABI"},
-              {"stats", "", "Print how much stays as written, and each place that does not"},
-              depfile_option,
-              depfile_target_option,
-              flags_file_option,
-          },
+      .options = with_module_options({
+          {"output", "OUT.S", "The main output; by default FILE.S in the working folder", Takes::file, 'o'},
+          {"no-annotations", "", "Leave out the comments on what breaks the avr-gcc ABI"},
+          {"stats", "", "Print how much stays as written, and each place that does not"},
+          depfile_option,
+          depfile_target_option,
+          flags_file_option,
+          {"debug", "", "Make assembler errors and avr-gdb point at the original lines"},
+          {"header", "OUT.h", "Write the declarations of a module for C and C++", Takes::file},
+      }),
       .run = run_translate,
   };
 }

@@ -1,10 +1,16 @@
 // The steps that `translate` and `verify` share.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "translator/cli/command.hpp"
 #include "translator/translation.hpp"
+
+namespace avrasm::link {
+class Module;
+struct Options;
+}  // namespace avrasm::link
 
 namespace avrasm::cli {
 
@@ -23,6 +29,10 @@ struct TranslatedProgram {
   Diagnostics diagnostics;
   eval::Run run;
   Translation translation;
+  std::shared_ptr<const link::Module> module;  ///< Null for whole firmware.
+
+ private:
+  void translate_module(const link::Options& declared, const rewrite::Request& request, bool annotates);
 };
 
 /// `blink.S` for `src/blink.asm`.

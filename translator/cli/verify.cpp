@@ -1,7 +1,9 @@
 #include "translator/cli/commands.hpp"
+#include "translator/cli/module_options.hpp"
 #include "translator/cli/translated_program.hpp"
 #include "translator/io/console.hpp"
 #include "translator/io/firmware.hpp"
+#include "translator/module_verification.hpp"
 #include "translator/verification.hpp"
 
 namespace avrasm::cli {
@@ -12,6 +14,14 @@ ExitCode run_verify(const Arguments& arguments) {
       read_references(arguments.value("hex").value_or(""), arguments.value("eep").value_or(""));
   TranslatedProgram program(arguments, default_output_name(arguments.operand));
   if (program.failed()) return program.report();
+
+  if (program.module) {
+    const std::string verdicts = verify_module(*program.module, program.translation, program.workspace,
+                                               program.run, program.diagnostics);
+    const ExitCode code = program.report();
+    print_result(verdicts);
+    return code;
+  }
 
   const BuildResult built = build_firmware(program.translation.builds.front(), program.translation.files);
   if (!built.firmware) {
@@ -35,13 +45,13 @@ Command verify_command() {
           "Translates in a temporary folder, builds with avr-gcc, and compares flash and EEPROM with the "
           "files "
           "that AVRASM2 wrote. A memory without a file is compared with the image that avrasm2gas's own "
-          "evaluator computes. A mismatch shows the address, both instructions and the source line.",
+          "evaluator computes. A mismatch shows the address, both instructions and the source line. A module "
+          "is linked at two places, and each is compared with the evaluator's image for it.",
       .example = "avrasm2gas verify blink.asm --hex blink.hex --eep blink.eep",
-      .options =
-          {
-              {"hex", "OLD.hex", "The flash image that AVRASM2 wrote, as Intel HEX", Takes::file},
-              {"eep", "OLD.eep", "The EEPROM image that AVRASM2 wrote, as Intel HEX", Takes::file},
-          },
+      .options = with_module_options({
+          {"hex", "OLD.hex", "The flash image that AVRASM2 wrote, as Intel HEX", Takes::file},
+          {"eep", "OLD.eep", "The EEPROM image that AVRASM2 wrote, as Intel HEX", Takes::file},
+      }),
       .run = run_verify,
   };
 }
