@@ -105,9 +105,10 @@ class Staging {
   }
 
   void add_copy(const fs::path& target, const fs::path& from) {
-    add(target, "");
+    create_folder(target.parent_path());
+    files_.push_back({target.parent_path() / fmt::format(".{}.tmp", unique_name()), target});
     std::error_code error;
-    fs::copy_file(from, files_.back().temporary, fs::copy_options::overwrite_existing, error);
+    fs::copy_file(from, files_.back().temporary, error);
     if (error) cannot_write(target, fmt::format("copying '{}': {}", from.generic_string(), error.message()));
   }
 

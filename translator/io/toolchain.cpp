@@ -11,6 +11,10 @@
 
 #include "grammar/source/sources.hpp"
 
+#ifdef __linux__
+#define BOOST_POSIX_HAS_VFORK 1
+#endif
+
 #if __has_include(<boost/process/v1.hpp>)
 #include <boost/process/v1.hpp>
 namespace process = boost::process::v1;
@@ -19,6 +23,9 @@ namespace process = boost::process::v1;
 #include <boost/process/child.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/io.hpp>
+#ifdef __linux__
+#include <boost/process/posix.hpp>
+#endif
 #include <boost/process/search_path.hpp>
 #include <boost/process/start_dir.hpp>
 namespace process = boost::process;
@@ -79,6 +86,11 @@ ToolResult run_tool(const std::vector<std::string>& command, const std::string& 
   try {
     process::child child(process::exe = find_program(command.front()).string(),
                          process::args = std::vector(command.begin() + 1, command.end()),
+
+#ifdef __linux__
+                         // `fork` would copy the page tables of a whole migration for each build.
+                         process::posix::use_vfork,
+#endif
                          process::start_dir = folder, (process::std_in < process::null),
                          (process::std_out > out.file()), (process::std_err > err.file()));
     child.wait();
