@@ -1,5 +1,6 @@
 #include "translator/migrate/attempt.hpp"
 
+#include <array>
 #include <set>
 
 #include "rules/abi/wording.hpp"
@@ -29,7 +30,7 @@ struct Linted {
   std::vector<rewrite::Annotation> annotations;
   std::set<const char*> annotated;  ///< A place has the comments of the first run that has any.
 
-  std::vector<RoutineFacts> add(const eval::Run& run, const Sources& sources) {
+  ProgramTranslation add(const eval::Run& run, const Sources& sources) {
     const abi::Analysis analysis(run, {}, abi::Effort::quick);
     const std::vector<abi::Finding> findings = lint::open_findings(analysis, sources);
     const abi::Wording wording(analysis);
@@ -42,11 +43,15 @@ struct Linted {
     for (rewrite::Annotation& comment : comments)
       annotated.insert(annotations.emplace_back(std::move(comment)).place.data());
 
-    std::vector<RoutineFacts> facts;
+    ProgramTranslation facts;
     for (const abi::Routine& routine : analysis.routines()) {
-      facts.push_back({routine.name, routine.reads, routine.clobbers, routine.stack_bytes, routine.handler,
-                       routine.decided});
+      facts.routines.push_back({routine.name, routine.reads, routine.clobbers, routine.stack_bytes,
+                                routine.handler, routine.decided});
     }
+    avr::Image fixed;
+    for (const abi::FixedAccess& access : analysis.fixed_ram())
+      fixed.write(access.address, std::array<std::uint8_t, 1>{});
+    facts.fixed_ram = fixed.blocks();
     return facts;
   }
 };
@@ -75,7 +80,7 @@ Attempt attempt_translation(const Context& context, const FileNames& names, std:
         workspace.run(project::combine(programs[member].recipe.options, context.given), diagnostics));
     if (diagnostics.errors() > 0) return {render(diagnostics, sources)};
     main_files.insert(run.main_file);
-    attempt.members.push_back({.routines = linted.add(run, sources)});
+    attempt.members.push_back(linted.add(run, sources));
   }
 
   rewrite::Request request;

@@ -40,6 +40,7 @@ struct ProgramTranslation {
   std::vector<std::string> outputs;  ///< The translated files that the program reads.
   std::size_t private_copies = 0;    ///< Those of them that it could not share.
   std::vector<RoutineFacts> routines;
+  std::vector<avr::Range> fixed_ram;  ///< What its instructions name by plain numbers, and not by labels.
 };
 
 /// One configuration of one entry file.

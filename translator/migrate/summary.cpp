@@ -29,7 +29,11 @@ std::string rows(const Migration& migration) {
     if (program.translated()) {
       const std::string more = remarks(program);
       text += row(program.name, device, programmed_bytes(program.flash), programmed_bytes(program.eeprom),
-                  fmt::format("{}{}{}", headline(program.verdict), more.empty() ? "" : ": ", more));
+                  fmt::format("{}{}{}", headline(program.verdict),
+                              more.empty()             ? ""
+                              : program.detail.empty() ? "; "
+                                                       : ": ",
+                              more));
     } else {
       text += row(program.name, device, "-", "-", headline(program.verdict));
     }

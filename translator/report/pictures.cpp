@@ -55,9 +55,12 @@ std::string_view cell(const migrate::RoutineFacts& routine, unsigned reg) {
 
 std::string memory_map(const migrate::Program& program) {
   const avr::Device& device = program.device;
-  const Memory memories[] = {{"Flash", 0, device.flash_bytes, program.flash.blocks()},
-                             {"EEPROM", 0, device.eeprom_bytes, program.eeprom.blocks()},
-                             {"RAM", device.ram_start, device.ram_bytes, program.ram, "reserved in .dseg"}};
+  const Memory memories[] = {
+      {"Flash", 0, device.flash_bytes, program.flash.blocks()},
+      {"EEPROM", 0, device.eeprom_bytes, program.eeprom.blocks()},
+      {"RAM", device.ram_start, device.ram_bytes, program.ram, "reserved in .dseg"},
+      {"RAM", device.ram_start, program.translation.fixed_ram.empty() ? std::nullopt : device.ram_bytes,
+       program.translation.fixed_ram, "named by fixed addresses"}};
   std::string bars;
   int height = 0;
   for (const Memory& memory : memories) {
