@@ -16,6 +16,8 @@ namespace {
 
 using Names = std::set<std::string, std::less<>>;
 
+constexpr std::size_t max_batch = 16;
+
 bool has_suffix(std::string_view name, std::initializer_list<std::string_view> suffixes) {
   return project::holds(suffixes, suffix_of(name));
 }
@@ -132,13 +134,18 @@ class Discovery {
   /// What a project names is a program in any case.
   void evaluate(bool (*is_program)(const Evaluated&)) {
     const std::vector<Program> candidates = std::exchange(candidates_, {});
-    std::vector<std::vector<Evaluated>> results(candidates.size());
-    workers_.run("Finding programs", candidates.size(), [&](std::size_t i) {
-      results[i] = infer(context_, candidates[i]);
-      if (candidates[i].recipe.project_file.empty()) std::erase_if(results[i], std::not_fn(is_program));
+    // Neighbours mostly read the same files, so they go to one thread together.
+    const std::size_t batch = std::clamp<std::size_t>(candidates.size() / 4, 1, max_batch);
+    std::vector<std::vector<Evaluated>> results((candidates.size() + batch - 1) / batch);
+    workers_.run("Finding programs", results.size(), [&](std::size_t i) {
+      const std::span rest = std::span(candidates).subspan(i * batch);
+      results[i] = infer(context_, rest.first(std::min(batch, rest.size())));
+      std::erase_if(results[i], [&](const Evaluated& one) {
+        return one.program.recipe.project_file.empty() && !is_program(one);
+      });
     });
-    for (std::vector<Evaluated>& configurations : results) {
-      for (Evaluated& one : configurations) add(std::move(one.program));
+    for (std::vector<Evaluated>& some : results) {
+      for (Evaluated& one : some) add(std::move(one.program));
     }
   }
 

@@ -25,6 +25,7 @@ using eval::Preset;
 constexpr std::size_t max_rival_folders = 4;  ///< With more, a choice among them would be blind.
 constexpr std::size_t max_search_runs = 40;
 constexpr std::size_t max_device_hints = 8;
+constexpr std::size_t max_kept_bytes = 2U << 20U;  ///< So one program does not use up the limits of the next.
 constexpr std::size_t max_switches = 500;
 
 struct Trial {
@@ -51,11 +52,8 @@ std::ptrdiff_t sources_in(const Repository& repository, std::string_view folder)
 
 class Detective {
  public:
-  Detective(const Context& context, const Program& candidate)
-      : context_(context),
-        repository_(context.repository),
-        candidate_(candidate),
-        workspace_(candidate.recipe.options.case_sensitive || context.given.case_sensitive) {}
+  Detective(const Context& context, const Program& candidate, eval::Workspace& workspace)
+      : context_(context), repository_(context.repository), candidate_(candidate), workspace_(workspace) {}
 
   std::vector<Evaluated> investigate() {
     Trial first = search(candidate_);
@@ -311,22 +309,41 @@ class Detective {
   const Context& context_;
   const Repository& repository_;
   const Program& candidate_;
-  eval::Workspace workspace_;
+  eval::Workspace& workspace_;
   std::optional<std::vector<DeviceHint>> hints_;
   std::size_t search_runs_ = 0;
 };
 
-}  // namespace
-
-std::vector<Evaluated> infer(const Context& context, const Program& candidate) {
+std::vector<Evaluated> infer_one(const Context& context, const Program& candidate,
+                                 eval::Workspace& workspace) {
   try {
-    return Detective(context, candidate).investigate();
+    return Detective(context, candidate, workspace).investigate();
   } catch (const Failure& failure) {
     Evaluated unreadable{candidate, false, true};
     unreadable.program.verdict = Verdict::source_errors;
     unreadable.program.detail = failure.what();
     return {unreadable};
   }
+}
+
+std::size_t bytes_in(const Sources& sources) {
+  std::size_t bytes = 0;
+  for (FileId file = 0; file < sources.size(); ++file) bytes += sources[file].text.size();
+  return bytes;
+}
+
+}  // namespace
+
+std::vector<Evaluated> infer(const Context& context, std::span<const Program> candidates) {
+  std::vector<Evaluated> results;
+  std::map<bool, eval::Workspace> workspaces;
+  for (const Program& candidate : candidates) {
+    const bool case_sensitive = candidate.recipe.options.case_sensitive || context.given.case_sensitive;
+    eval::Workspace& workspace = workspaces.try_emplace(case_sensitive, case_sensitive).first->second;
+    std::ranges::move(infer_one(context, candidate, workspace), std::back_inserter(results));
+    if (bytes_in(workspace.sources()) > max_kept_bytes) workspaces.erase(case_sensitive);
+  }
+  return results;
 }
 
 std::string first_error(std::string_view messages) {

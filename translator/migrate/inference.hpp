@@ -1,6 +1,7 @@
 // Finds the options that a program needs and that no project file gives.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "translator/migrate/migration.hpp"
@@ -20,9 +21,10 @@ struct Evaluated {
   bool looks_whole = false;  ///< Even if it has errors, it is meant as an AVR program and not as an include.
 };
 
-/// Evaluates `candidate`, with more options if it must. Gives several configurations for a source that builds
-/// only when one of its switches is defined, and one with `Verdict::source_errors` when nothing helps.
-std::vector<Evaluated> infer(const Context& context, const Program& candidate);
+/// Evaluates each candidate, with more options if it must. A source that builds only when one of its switches
+/// is defined gives several configurations, and one that nothing helps has `Verdict::source_errors`. A file
+/// that several candidates read, such as the device file, is parsed once.
+std::vector<Evaluated> infer(const Context& context, std::span<const Program> candidates);
 
 /// The first error as one line, such as `main.asm:3:1: error: ...`.
 std::string first_error(std::string_view messages);
