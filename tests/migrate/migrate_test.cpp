@@ -149,11 +149,22 @@ TEST_F(Migrate, TakesProgramsFromTheConfigurationFile) {
   write("a.asm", loads("V"));
   write("a.aps", aps("a.asm", "-DV=9"));
   write("avrasm2gas.toml",
-        "version = 1\n[[program]]\nfile = 'a.asm'\nname = 'lamp'\n[[program.configuration]]\nname = "
+        "version = 1\ndefine = ['W=7']\n[[program]]\nfile = 'a.asm'\nname = "
+        "'lamp'\n[[program.configuration]]\nname = "
         "'dim'\ndefine = ['V=1']\n"
         "[[program.configuration]]\nname = 'bright'\ndefine = ['V=2']\n");
+  write("b.asm", loads("W"));
+  EXPECT_THAT(migrate(), HasSubstr("3 programs"));
+  expect_builds({{"b", 7}, {"lamp-dim", 1}, {"lamp-bright", 2}});
+}
+
+TEST_F(Migrate, ProgramsWithoutCodeBuild) {
+  write("empty.asm", "; nothing yet\n");
+  write("empty.aps", aps("empty.asm"));
+  write("calibration.asm", ".include \"m8def.inc\"\n.eseg\n.db 7\n");
   EXPECT_THAT(migrate(), HasSubstr("2 programs"));
-  expect_builds({{"lamp-dim", 1}, {"lamp-bright", 2}});
+  run({"make"}, "new");
+  EXPECT_EQ(box.read("new/build/calibration.eep"), ":0100000007F8\r\n:00000001FF\r\n");
 }
 
 TEST_F(Migrate, OneFailureDoesNotStopTheRest) {

@@ -40,30 +40,35 @@ eval::Options with_full_paths(eval::Options options) {
   return options;
 }
 
-/// The programs of every avrasm2gas.toml. Empty after an error in one, which is printed.
-std::optional<std::vector<project::Recipe>> configured_recipes(const Repository& repository) {
-  std::vector<project::Recipe> recipes;
+project::Recipe recipe_of(const ConfiguredProgram& program, const std::string& path,
+                          Diagnostics& diagnostics) {
+  const Arguments settings =
+      with_settings(verify_command(), {}, program.settings, std::string(folder_of(path)), diagnostics);
+  project::Recipe recipe{.options = with_full_paths(settings.assembler.options),
+                         .configuration = program.configuration,
+                         .project_file = path,
+                         .hex_file = settings.value("hex").value_or(""),
+                         .eeprom_file = settings.value("eep").value_or(""),
+                         .name = program.name};
+  recipe.options.file = fs::path(program.file).lexically_normal().generic_string();
+  return recipe;
+}
+
+/// Reads every avrasm2gas.toml. Empty after an error in one, which is printed.
+std::optional<Configured> read_settings(const Repository& repository) {
+  Configured configured;
   Sources sources;
   Diagnostics diagnostics;
   for (const std::string_view name : repository.ending_in(configuration_file_name)) {
     const std::string path = repository.path(name);
-    const Configuration configuration =
-        read_configuration(path, sources, diagnostics).value_or(Configuration());
-    for (const ConfiguredProgram& program : configuration.programs) {
-      const Arguments settings =
-          with_settings(verify_command(), {}, program.settings, configuration.folder, diagnostics);
-      project::Recipe& recipe = recipes.emplace_back();
-      recipe = {.options = with_full_paths(settings.assembler.options),
-                .configuration = program.configuration,
-                .project_file = path,
-                .hex_file = settings.value("hex").value_or(""),
-                .eeprom_file = settings.value("eep").value_or(""),
-                .name = program.name};
-      recipe.options.file = fs::path(program.file).lexically_normal().generic_string();
-    }
+    const Configuration file = read_configuration(path, sources, diagnostics).value_or(Configuration());
+    configured.by_folder.emplace(folder_of(name),
+                                 recipe_of({.settings = file.settings}, path, diagnostics).options);
+    for (const ConfiguredProgram& program : file.programs)
+      configured.recipes.push_back(recipe_of(program, path, diagnostics));
   }
   print_diagnostics(diagnostics, sources);
-  return diagnostics.errors() > 0 ? std::nullopt : std::optional(std::move(recipes));
+  return diagnostics.errors() > 0 ? std::nullopt : std::optional(std::move(configured));
 }
 
 std::string dry_run_text(const Plan& plan) {
@@ -97,7 +102,7 @@ ExitCode run_migrate(const Arguments& arguments) {
   const Repository repository(arguments.operand, output.value_or(""));
   if (output) check_new_folder(repository, *output, arguments.has("force"));
   if (arguments.has("in-place")) check_checkout(repository);
-  const std::optional<std::vector<project::Recipe>> configured = configured_recipes(repository);
+  const std::optional<Configured> configured = read_settings(repository);
   if (!configured) return ExitCode::problems;
 
   const Context context{repository, with_full_paths(common_options(arguments))};

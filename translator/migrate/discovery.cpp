@@ -37,25 +37,26 @@ bool duplicates(const Program& a, const Program& b) {
 
 class Discovery {
  public:
-  Discovery(const Context& context, const Workers& workers)
-      : context_(context), repository_(context.repository), workers_(workers) {}
+  Discovery(const Context& context, const Configured& configured, const Workers& workers)
+      : context_(context), repository_(context.repository), configured_(configured), workers_(workers) {}
 
-  Migration run(std::span<const project::Recipe> configured) {
-    for (const project::Recipe& recipe : configured) propose(recipe);
+  Migration run() {
+    for (const project::Recipe& recipe : configured_.recipes) propose(recipe);
     read_projects();
     const Names named = proposed_;
     read_sources();
     for (const std::string& name : repository_.names()) {
       if (may_be_entry(name) && !named.contains(name) && !included_.contains(name)) propose_bare(name);
     }
-    evaluate([](const Evaluated& one) { return one.program.translated() ? one.has_code : one.looks_whole; });
+    evaluate(
+        [](const Evaluated& one) { return one.program.translated() ? one.has_content : one.looks_whole; });
 
     // What includes a file may be dead itself, or may mean another file of that name.
     const Names reached = reached_files();
     for (const std::string& name : with_device_) {
       if (!proposed_.contains(name) && !reached.contains(name)) propose_bare(name);
     }
-    evaluate([](const Evaluated& one) { return one.program.translated() && one.has_code; });
+    evaluate([](const Evaluated& one) { return one.program.translated() && one.has_content; });
     return finish();
   }
 
@@ -68,6 +69,10 @@ class Discovery {
       return;
     }
     proposed_.insert(*entry);
+    const auto settings = configured_.by_folder.find(folder_of(*entry));
+    if (settings != configured_.by_folder.end() && suffix_of(recipe.project_file) != ".toml") {
+      recipe.options = project::combine(std::move(recipe.options), settings->second);
+    }
     // Studio's Debug and Release seldom differ.
     if (!candidates_.empty() && project::same_options(candidates_.back().recipe.options, recipe.options))
       return;
@@ -189,6 +194,7 @@ class Discovery {
 
   const Context& context_;
   const Repository& repository_;
+  const Configured& configured_;
   const Workers& workers_;
   Migration migration_;
   std::vector<Program> candidates_;
@@ -200,9 +206,8 @@ class Discovery {
 
 }  // namespace
 
-Migration discover(const Context& context, std::span<const project::Recipe> configured,
-                   const Workers& workers) {
-  return Discovery(context, workers).run(configured);
+Migration discover(const Context& context, const Configured& configured, const Workers& workers) {
+  return Discovery(context, configured, workers).run();
 }
 
 }  // namespace avrasm::migrate

@@ -1,15 +1,20 @@
 // Finds a repository's programs: those that its projects name, then the files that nothing includes.
 #pragma once
 
-#include <span>
+#include <map>
 
 #include "translator/migrate/inference.hpp"
 #include "translator/migrate/parallel.hpp"
 
 namespace avrasm::migrate {
 
-/// Each program is evaluated and named. Recipes in `configured` take the place of all others for their files.
-Migration discover(const Context& context, std::span<const project::Recipe> configured,
-                   const Workers& workers);
+/// What the repository's avrasm2gas.toml files say.
+struct Configured {
+  std::vector<project::Recipe> recipes;  ///< They take the place of all others for their files.
+  std::map<std::string, eval::Options, std::less<>> by_folder;  ///< For the other entry files beside one.
+};
+
+/// Each program is evaluated and named.
+Migration discover(const Context& context, const Configured& configured, const Workers& workers);
 
 }  // namespace avrasm::migrate

@@ -19,6 +19,13 @@ using Texts = std::map<std::string, std::string>;
 
 constexpr std::string_view ignore_revs_name = ".git-blame-ignore-revs";
 
+std::set<std::string> written_by(const Plan& plan) {
+  std::set<std::string> names{std::string(ignore_revs_name)};
+  for (const auto& [name, text] : plan.texts) names.insert(name);
+  for (const auto& [from, to] : plan.moves) names.insert(to);
+  return names;
+}
+
 class Checkout {
  public:
   explicit Checkout(const Repository& repository) : repository_(repository) {
@@ -30,9 +37,7 @@ class Checkout {
 
   /// git could not bring back a file that it does not track.
   void check_nothing_is_lost(const Plan& plan) const {
-    std::vector<std::string> written{std::string(ignore_revs_name)};
-    for (const auto& [name, text] : plan.texts) written.push_back(name);
-    for (const std::string& name : written) {
+    for (const std::string& name : written_by(plan)) {
       if (tracked_.contains(name) || !fs::exists(fs::symlink_status(repository_.path(name)))) continue;
       throw Failure(fmt::format(
           "'{}' would be replaced, and git does not track it\nhelp: commit it or move it away", name));
@@ -81,11 +86,20 @@ class Checkout {
            fmt::format("Use: git blame --ignore-revs-file {}", name));
   }
 
+  /// The untracked files among those of the plan were not there before.
+  void undo(const Plan& plan, const std::string& start) const {
+    std::error_code ignored;
+    for (const std::string& name : written_by(plan)) {
+      if (!tracked_.contains(name)) fs::remove(repository_.path(name), ignored);
+    }
+    run({"reset", "--quiet", "--hard", start});
+  }
+
+ private:
   std::string run(std::vector<std::string> arguments) const {
     return git(repository_.root(), std::move(arguments));
   }
 
- private:
   /// The names go through a file, since a command line holds only so many.
   void run_on(std::vector<std::string> arguments, const std::vector<std::string>& names) const {
     const TemporaryFolder folder;
@@ -150,7 +164,7 @@ std::string commit_in_place(const Repository& repository, const Plan& plan) {
     report.add(std::string(report_name), plan.report);
     report.write();
   } catch (const std::exception& error) {
-    checkout.run({"reset", "--quiet", "--hard", start});
+    checkout.undo(plan, start);
     throw Failure(fmt::format("{}\nnote: the checkout is as it was", error.what()));
   }
   return start;

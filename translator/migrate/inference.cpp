@@ -87,7 +87,8 @@ class Detective {
   Trial run(Program program) {
     Diagnostics diagnostics;
     eval::Run run = workspace_.run(project::combine(program.recipe.options, context_.given), diagnostics);
-    Trial trial{{std::move(program), !run.instructions.empty()}};
+    const bool has_data = !run.device.name.empty() && !(run.flash.empty() && run.eeprom.empty());
+    Trial trial{{std::move(program), has_data || !run.instructions.empty()}};
     record_run(run, trial);
     record_errors(diagnostics, trial);
     return trial;
@@ -298,7 +299,7 @@ class Detective {
       program.recipe.hex_file.clear();
       program.inferred.push_back(fmt::format("-D {} (the source needs one of its switches)", name));
       Trial trial = search(std::move(program));
-      if (trial.passed() && trial.result.has_code) variants.push_back(std::move(trial.result));
+      if (trial.passed() && trial.result.has_content) variants.push_back(std::move(trial.result));
     }
     // One switch alone is no choice of boards: it may only silence a check.
     if (variants.size() == 1)

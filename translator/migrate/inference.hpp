@@ -17,7 +17,7 @@ struct Context {
 
 struct Evaluated {
   Program program;
-  bool has_code = false;
+  bool has_content = false;  ///< Instructions, or data for a device that it names.
   bool looks_whole = false;  ///< Even if it has errors, it is meant as an AVR program and not as an include.
 };
 

@@ -13,6 +13,18 @@ namespace avrasm::migrate {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// With forward slashes, and without `.` or `..` where they can go.
+std::string normal(std::string_view name) {
+  std::string text(name);
+  std::ranges::replace(text, '\\', '/');
+  const bool has_detour = text.find("./") != std::string::npos || text.find("//") != std::string::npos;
+  return has_detour ? fs::path(text).lexically_normal().generic_string() : text;
+}
+
+}  // namespace
+
 std::string_view folder_of(std::string_view name) { return name.substr(0, name.rfind('/') + 1); }
 
 std::string_view file_of(std::string_view name) { return name.substr(name.rfind('/') + 1); }
@@ -43,6 +55,7 @@ Repository::Repository(const std::string& folder, const std::string& skipped) {
   std::ranges::sort(names_);
   for (const std::string& name : names_) {
     if (project::is_project_file(name)) projects_.push_back(name);
+    by_name_[to_lower(name)].push_back(name);
     by_file_[to_lower(file_of(name))].push_back(name);
     by_folder_[std::string(folder_of(name))].push_back(name);
   }
@@ -63,9 +76,7 @@ std::string Repository::shorten(std::string text, std::string_view folder) const
 }
 
 std::vector<std::string_view> Repository::ending_in(std::string_view tail) const {
-  std::string wanted(tail);
-  std::ranges::replace(wanted, '\\', '/');
-  if (wanted.find('/') != std::string::npos) wanted = fs::path(wanted).lexically_normal().generic_string();
+  const std::string wanted = normal(tail);
   const auto same_file = by_file_.find(to_lower(file_of(wanted)));
   if (same_file == by_file_.end()) return {};
   std::vector<std::string_view> found;
@@ -91,11 +102,10 @@ std::vector<std::string_view> Repository::nearest(std::string_view tail, std::st
 }
 
 std::optional<std::string_view> Repository::find(std::string_view name) const {
-  std::optional<std::string_view> found;
-  for (const std::string_view candidate : ending_in(name)) {
-    if (candidate == name || (!found && candidate.size() == name.size())) found = candidate;
-  }
-  return found;
+  const auto same = by_name_.find(to_lower(normal(name)));
+  if (same == by_name_.end()) return std::nullopt;
+  const auto exact = std::ranges::find(same->second, name);
+  return exact == same->second.end() ? same->second.front() : *exact;
 }
 
 std::span<const std::string_view> Repository::in_folder(std::string_view folder) const {

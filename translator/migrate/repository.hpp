@@ -57,6 +57,7 @@ class Repository {
   std::string root_;
   std::vector<std::string> names_;
   std::vector<std::string_view> projects_;
+  Index by_name_;
   Index by_file_;
   Index by_folder_;
 };
