@@ -83,6 +83,7 @@ void Assembler::reserve(const ast::Statement& statement) {
     return;
   }
   const std::int64_t size = value(*statement.operands[0], Later::refused).to_integer();
+  if (size == 0 && last_pass_) context_.observe(Event::reserves_nothing);
   if (size < 0) {
     if (last_pass_)
       context_

@@ -34,6 +34,7 @@ enum class Event : std::uint8_t {
   overwrites,  ///< It replaced earlier bytes at byte address `value`.
   leaked,      ///< The lines after this conditional were assembled, though in a false branch.
   included,    ///< `value` is the `FileId`.
+  reserves_nothing,
   macro_defined,
   redefined,  ///< A `#define` replaced another.
 };

@@ -42,7 +42,7 @@ void fix_kind(Parameter& parameter, bool is_string) {
 
 class Calls {
  public:
-  Calls(Program& program, const Constraints& constraints) : program_(program), constraints_(constraints) {}
+  Calls(Program& program, Constraints& constraints) : program_(program), constraints_(constraints) {}
 
   void settle() {
     for (Signature& signature : program_.signatures) {
@@ -57,6 +57,13 @@ class Calls {
       for (const FileId root : {run.trace->command_line, run.main_file}) settle_file(root);
     }
     for (const FileId file : program_.order) settle_file(file);
+    for (auto& [id, file] : program_.files) {
+      for (Item& item : file.items) {
+        const Signature* macro = item.scope->signature;
+        if (macro != nullptr && !macro->opaque.empty() && !ast::is_preprocessor(item.line->directive))
+          item.fate = Item::Fate::dead;
+      }
+    }
   }
 
  private:
@@ -76,8 +83,7 @@ class Calls {
       if (item.line->token_count == 0) continue;
       if (item.scope->signature != nullptr) {
         if (which == ast::Directive::macro) settle_macro(*item.scope->signature);
-        if (!item.scope->signature->opaque.empty() && !ast::is_preprocessor(which))
-          item.fate = Item::Fate::dead;
+
         continue;
       }
       settle_item(item);
@@ -112,10 +118,14 @@ class Calls {
   }
 
   void settle_call(const ast::Statement& statement, Item& item) {
-    if (statement.first->is_word() && program_.kept_define(*statement.first) != nullptr) return;
+    if (statement.first->is_word() ? program_.kept_define(*statement.first) != nullptr
+                                   : item.scope->signature != nullptr)
+      return;
     Signature* signature = statement.first->is_word() ? program_.name(*statement.first).signature : nullptr;
-    if (signature == nullptr)
+    if (signature == nullptr) {
+      item.seen &= !item.copy;
       return program_.disable(item, fmt::format("there is no macro '{}'", statement.first->text()));
+    }
     settle_macro(*signature);
 
     Call& call = program_.calls[&statement];
@@ -123,11 +133,17 @@ class Calls {
     const auto forced = constraints_.expanded_calls.find(statement.first->data);
     call.expanded = forced != constraints_.expanded_calls.end() ? forced->second : signature->opaque;
     const std::size_t count = is_empty_parentheses(statement, *signature) ? 0 : statement.operands.size();
-    for (std::size_t i = 0; i < count && call.expanded.empty(); ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       const Expr& text = *statement.operands[i];
+      // AVRASM2 expands a `#define` before it pastes; cpp would too, but we must see the word that results.
+      for (const Token& token : parameter_of(*signature, i).pasted ? text.tokens() : ast::Tokens()) {
+        if (token.is_word() && program_.kept_define(token) != nullptr)
+          constraints_.expanded_defines.insert(token.data);
+      }
       const Expr* parsed = program_.tree.parser().operand(text.tokens());
       call.arguments.push_back(parsed != nullptr ? parsed : text.token_count == 1 ? &text : nullptr);
-      call.expanded = obstacle(parameter_of(*signature, i), text, parsed, *signature, item);
+      if (call.expanded.empty())
+        call.expanded = obstacle(parameter_of(*signature, i), text, parsed, *signature, item);
     }
     if (!call.expanded.empty()) return expand(statement, call, item);
     for (std::size_t i = 0; i < signature->parameters.size(); ++i) {
@@ -157,7 +173,9 @@ class Calls {
       const bool is_word = word.is_word() ? program_.kept_define(word) == nullptr ||
                                                 (!parameter.pasted && program_.kept_define(word)->shares_name)
                            : parameter.pasted ? word.kind == TokenKind::integer
-                                              : word.kind == TokenKind::parameter;
+                                              : word.kind == TokenKind::parameter ||
+                                                    (word.kind == TokenKind::paste &&
+                                                     parameter.declares == 0 && !parameter.undefines);
       if (text.token_count != 1 || !is_word)
         return "an argument that becomes part of a name is not a plain word";
       if (!parameter.in_expression && parameter.uses == 0) return "";
@@ -173,7 +191,7 @@ class Calls {
          any_token(text, std::mem_fn(&Token::is_template))))
       return "an argument is a float";
     if (!parameter.used) return mentions_floats(text.tokens()) ? "an argument is a float" : "";
-    if (parameter.needs_value) return "the macro needs an argument's value, for strlen or floats";
+    if (parameter.needs_value) return "the macro needs an argument's value";
     if (argument->kind != ExprKind::parameter &&
         !accepts(parameter, program_.is_string(*argument, *item.scope)))
       return "the macro takes a string in one call and a number in another";
@@ -275,7 +293,7 @@ class Calls {
     if (complete) {
       copy.line = &program_.tree.with_tokens(line, tokens);
       // A `#define` in an argument now meets the body's operators.
-      fit_defines(program_, copy);
+      fit_defines(program_, copy, constraints_);
     }
     // Which lines of the body this call assembles is unknown, but those are all sound: a run went through
     // them.
@@ -296,7 +314,7 @@ class Calls {
   }
 
   Program& program_;
-  const Constraints& constraints_;
+  Constraints& constraints_;
   std::set<FileId> settled_;
   unsigned nesting_ = 0;
   unsigned depth_ = 0;

@@ -21,7 +21,7 @@ bool is_positional(const Token& word) { return word.text() == "__LINE__" || word
 
 class Defines {
  public:
-  explicit Defines(Program& program) : program_(program) {}
+  Defines(Program& program, Constraints& constraints) : program_(program), constraints_(constraints) {}
 
   void settle() {
     for (const Token& word : program_.tree.lex("__LINE__ __FILE__")) {
@@ -40,10 +40,13 @@ class Defines {
     for (DefineName& name : program_.define_names) add_flows(name);
   }
 
-  /// For a line that arises after the others are settled: its misfits are expanded on it alone.
-  void settle_late(Item& item) {
-    late_ = true;
-    settle_line(item, *item.line);
+  void check_copy(Item& item) {
+    Misfits misfits;
+    check_line(item, misfits);
+    item.textual |= misfits.textual;
+    for (const Token& token : item.line->tokens()) {
+      if (misfits.names.contains(find(token))) constraints_.expanded_defines.insert(token.data);
+    }
   }
 
  private:
@@ -203,8 +206,9 @@ class Defines {
   /// Whether the translation needs no guard, which a `#define` has no room for.
   static bool has_integer_form(const Expr& expr) {
     bool symbolic = !is_real(expr);
-    for_each_leaf(expr,
-                  [&](const Expr& /*leaf*/, const Binding& binding) { symbolic &= !binding.needs_value; });
+    for_each_leaf(expr, [&](const Expr& /*leaf*/, const Binding& binding) {
+      symbolic &= !binding.needs_value && !binding.is_string;
+    });
     return symbolic;
   }
 
@@ -252,9 +256,13 @@ class Defines {
       Misfits misfits;
       check_line(item, misfits);
       item.textual = misfits.textual;
+      for (const Token& token : item.line->tokens()) {
+        if (find_kept(token) != nullptr && constraints_.expanded_defines.contains(token.data))
+          misfits.names.insert(find(token));
+      }
       const std::size_t known = expanded.size();
       for (DefineName* name : misfits.names) {
-        if (late_ || (name->literal && !name->shares_name)) {
+        if (name->literal && !name->shares_name) {
           expanded.insert(name);
         } else {
           freeze(*name, "avr-as would read one of its uses otherwise");
@@ -270,7 +278,7 @@ class Defines {
     if (is_positional(word)) return eval::positional_define(word, source, program_.tree);
     const Agreed<const eval::Define*> seen = program_.seen.define(source, word);
     unknown |= seen.conflicts();
-    if (!seen.unseen() || (item.seen && !late_)) return seen.first_or(nullptr);
+    if (!seen.unseen() || item.seen) return seen.first_or(nullptr);
     const DefineName& name = *find(word);
     Agreed<const eval::Define*> any;
     Agreed<const eval::Define*> read;
@@ -289,7 +297,7 @@ class Defines {
     bool unknown = false;
     const auto lookup = [&](const Token& word) -> const eval::Define* {
       DefineName* name = find(word);
-      if (name == nullptr || ((late_ || name->frozen.empty()) && !also.contains(name))) return nullptr;
+      if (name == nullptr || (name->frozen.empty() && !also.contains(name))) return nullptr;
       const eval::Define* define = definition_at(item, source, word, unknown);
       if (define != nullptr && std::count(used.begin(), used.end(), define) == 0) used.push_back(define);
       return define;
@@ -307,9 +315,7 @@ class Defines {
     }
     if (used.empty()) return true;
     item.line = &program_.tree.with_tokens(source, result.tokens);
-    if (late_)
-      used.insert(used.end(), program_.expanded_defines[&item].begin(),
-                  program_.expanded_defines[&item].end());
+
     program_.expanded_defines[&item] = used;
     return true;
   }
@@ -433,7 +439,9 @@ class Defines {
     for_each_leaf(operand, [&](const Expr& leaf, const Binding& binding) {
       DefineName* name = find_kept(*leaf.first);
       if (name == nullptr) return;
-      const bool takes_string = binding.whole && (use == Use::byte_item || use == Use::message);
+      const bool takes_string = binding.is_string
+                                    ? !binding.needs_value
+                                    : binding.whole && (use == Use::byte_item || use == Use::message);
       const bool is_number =
           name->kind == Kind::expression && !binding.needs_value && (!binding.tested || name->shares_name);
       const bool is_operand = name->precedence >= binding.needed;
@@ -468,27 +476,27 @@ class Defines {
   }
 
   Program& program_;
+  Constraints& constraints_;
   std::vector<std::pair<Item*, const ast::Line*>> users_;
   unsigned depth_ = 0;
   bool changed_ = false;
-  bool late_ = false;
 };
 
 }  // namespace
 
-void fit_defines(Program& program, Item& item) {
+void fit_defines(Program& program, Item& item, Constraints& constraints) {
   const ast::Tokens tokens = item.line->tokens();
   if (std::any_of(tokens.begin(), tokens.end(),
                   [&](const Token& t) { return t.is_word() && program.kept_define(t) != nullptr; })) {
-    Defines(program).settle_late(item);
+    Defines(program, constraints).check_copy(item);
   }
 }
 
-void settle_defines(Program& program) {
+void settle_defines(Program& program, Constraints& constraints) {
   for (MacroDefinition& macro : program.macro_definitions) {
     for (const Item& item : macro.body) collect_labels(item, macro.scope);
   }
-  Defines(program).settle();
+  Defines(program, constraints).settle();
 }
 
 }  // namespace avrasm::facts

@@ -42,12 +42,12 @@ void note_operand(const Program& program, const ast::Statement& statement, std::
       paste.declares |= declares;
       paste.slot.pinned |= declares != 0;
       paste.tested |= is_name && use != Use::declared;
-      if (binding.needs_value) signature.opaque = "it needs the value of a name that it builds";
     }
+    if (binding.needs_value && leaf.first->is_template())
+      signature.opaque = "it computes floats from its arguments";
     if (leaf.kind != ExprKind::parameter) return;
     Parameter& parameter = parameter_of(signature, leaf.first->id);
-    note_use(parameter, binding.tested ? Use::tested : use,
-             binding.tested ? Binding{ast::Precedence::any, false, true} : binding);
+    note_use(parameter, use, binding);
     parameter.is_name |= is_name;
     parameter.declares |= declares;
     parameter.slot.pinned |= declares != 0;
@@ -80,11 +80,17 @@ bool adopt_mnemonic(Program& program, Item& item, const Token& word) {
   return true;
 }
 
+/// `on_@0` alone on a line. Whatever macro it turns out to be, avr-as builds the same name.
+bool is_built_call(const ast::Statement& statement) {
+  return statement.kind == ast::StatementKind::call && statement.first->kind == ast::TokenKind::paste &&
+         statement.operands.empty();
+}
+
 /// Why a line keeps its macro from being translated once for all calls; empty if it does not.
 std::string_view obstacle(const Item& item) {
   if (!item.line->parses) return item.line->is_template ? "a parameter supplies more than an operand" : "";
   for (const ast::Statement& statement : item.line->statements()) {
-    if (statement.first->is_template()) {
+    if (statement.first->is_template() && !is_built_call(statement)) {
       return statement.kind == ast::StatementKind::label ? "a parameter names a label"
                                                          : "a parameter supplies a statement";
     }
@@ -114,7 +120,11 @@ Parameter& parameter_of(Signature& signature, std::size_t index) {
   return signature.parameters[index];
 }
 
-void note_use(Parameter& parameter, Use use, const Binding& binding) {
+void note_use(Parameter& parameter, Use use, Binding binding) {
+  if (binding.tested || binding.is_string) {
+    use = binding.tested ? Use::tested : Use::message;
+    binding.whole = true;
+  }
   parameter.used = true;
   parameter.needed = std::max(parameter.needed, binding.needed);
   if (!binding.arithmetic) parameter.strict = std::max(parameter.strict, binding.needed);
@@ -122,15 +132,17 @@ void note_use(Parameter& parameter, Use use, const Binding& binding) {
   parameter.in_expression |= !binding.whole;
   parameter.needs_value |= binding.needs_value;
   parameter.slot.is_target |= use == Use::target && binding.whole;
-  if (!parameter.role) parameter.role = use;
+  if (!parameter.role || (parameter.role == Use::condition && use != Use::value)) parameter.role = use;
 }
 
 void note_parameters(Program& program, Item& item) {
   if (item.fate != Item::Fate::translate || ast::is_preprocessor(item.line->directive)) return;
   Signature& signature = *item.scope->signature;
   for (const ast::Statement& statement : item.line->statements()) {
-    if (statement.kind == ast::StatementKind::call && statement.first->is_template() &&
-        adopt_mnemonic(program, item, *statement.first))
+    if (is_built_call(statement)) {
+      note_paste(signature, *statement.first).is_call = true;
+    } else if (statement.kind == ast::StatementKind::call && statement.first->is_template() &&
+               adopt_mnemonic(program, item, *statement.first))
       break;
   }
   if (const std::string_view reason = obstacle(item); !reason.empty()) {
@@ -156,7 +168,9 @@ void note_parameters(Program& program, Item& item) {
 
 void pass_on(Signature& caller, const Expr& argument, Parameter& parameter) {
   for_each_leaf(argument, [&](const Expr& leaf, Binding binding) {
-    if (leaf.kind == ExprKind::paste) note_paste(caller, *leaf.first);
+    if (binding.needs_value && leaf.first->is_template())
+      caller.opaque = "it computes floats from its arguments";
+    if (leaf.kind == ExprKind::paste) note_paste(caller, *leaf.first).tested |= parameter.has(Use::tested);
     if (leaf.kind != ExprKind::parameter) return;
     Parameter& own = parameter_of(caller, leaf.first->id);
     if (&own == &parameter && binding.whole) return;

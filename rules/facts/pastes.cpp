@@ -45,10 +45,23 @@ const Token* resolve(Program& program, const Paste& paste, const Call& call) {
   return tokens.size() == 1 ? tokens.data() : nullptr;
 }
 
+/// Whether the word, alone on a line, means the same to avr-as. An unknown one stands in a false branch.
+bool is_plain_statement(Program& program, const Token* word) {
+  if (word == nullptr || word->kind != TokenKind::name)
+    return word != nullptr && word->kind == TokenKind::mnemonic;
+  Signature* macro = program.name(*word).signature;
+  if (macro == nullptr) return true;
+  for (Parameter& parameter : macro->parameters) parameter.optional = true;
+  return macro->opaque.empty() && !macro->leaves_in && !program.tree.names().case_sensitive();
+}
+
 /// Why the call must be expanded; empty if avr-as pastes the same word as AVRASM2.
 std::string_view match(Program& program, Paste& paste, Call& call, Span place) {
   if (build(paste.spelling, call).empty()) return "";
   const Token* word = resolve(program, paste, call);
+  if (paste.is_call)
+    return is_plain_statement(program, word) ? ""
+                                             : "an argument makes a statement that must be translated itself";
   if (paste.mnemonic) {
     const bool fits = word != nullptr && word->kind == TokenKind::mnemonic &&
                       same_form(*paste.mnemonic, static_cast<avr::Mnemonic>(word->code));
@@ -74,8 +87,15 @@ std::string_view match(Program& program, Paste& paste, Call& call, Span place) {
       gas::is_preprocessor_word(wanted))
     return "the macro builds a name that had to be changed";
 
-  respell(paste, call, wanted);
-  if (build(paste.spelling, call) != wanted) return "the macro builds names in more than one letter case";
+  // The arguments and the pattern give way first, and then the name itself.
+  respell(paste, call, name.only_pasted && !name.spelling_is_fixed ? word->text() : wanted);
+  word = resolve(program, paste, call);
+  if (word->id != name.spelling &&
+      (name.spelling_is_fixed || name.in_device_file || program.word(*word).define != nullptr)) {
+    return "the macro builds names in more than one letter case";
+  }
+  name.spelling = word->id;
+  name.spelling_is_fixed = true;
   paste.slot.flows.push_back({program.tree.parser().operand({word, 1}), call.item, &program.top, place});
   return "";
 }
@@ -91,20 +111,25 @@ void settle_pastes(Program& program, Constraints& constraints) {
       const bool also_alone = parameter.pasted && (parameter.uses != 0 || parameter.in_expression);
       if (also_alone && argument != nullptr && argument->kind == ast::ExprKind::name &&
           program.name(*argument->first).kinds != 0) {
+        program.name(*argument->first).spelling_is_fixed = true;
         call.spellings[i] = program.tree.names()[program.name(*argument->first).spelling].text;
       }
     }
     for (const Paste& paste : call.signature->pastes) {
       const Token* word = paste.declares != 0 ? resolve(program, paste, call) : nullptr;
-      if (word != nullptr && word->kind == TokenKind::name)
-        declare_built_name(program, *word, paste.declares, *call.item);
+      if (word == nullptr || word->kind != TokenKind::name) continue;
+      program.name(*word).only_pasted |= program.name(*word).kinds == 0;
+      declare_built_name(program, *word, paste.declares, *call.item);
     }
   }
   for (const ast::Statement* statement : program.pasting_calls) {
     Call& call = program.calls[statement];
-    for (Paste& paste : call.signature->pastes) {
-      const std::string_view reason = match(program, paste, call, statement->first->text());
-      if (!reason.empty()) constraints.expanded_calls.emplace(statement->first->data, reason);
+    for (const bool declares : {false, true}) {
+      for (Paste& paste : call.signature->pastes) {
+        if ((paste.declares != 0) != declares) continue;
+        const std::string_view reason = match(program, paste, call, statement->first->text());
+        if (!reason.empty()) constraints.expanded_calls.emplace(statement->first->data, reason);
+      }
     }
   }
 }

@@ -46,8 +46,10 @@ struct Slot {
   std::uint32_t plain_flows = 0;  ///< Those that hold only literals.
   bool is_parameter = false;
   bool is_target = false;
-  bool pinned = false;    ///< It must be a plain number.
-  bool measured = false;  ///< avr-as needs its value as soon as it reads it.
+  bool pinned = false;         ///< It must be a plain number.
+  bool measured = false;       ///< avr-as needs its value as soon as it reads it.
+  bool may_wait = false;       ///< Its value may come from a label or a later symbol.
+  std::optional<Unit> forced;  ///< A macro takes its name as it stands, beside names of this unit.
   Progress progress = Progress::waiting;
   Unit unit = Unit::number;
 };
@@ -68,7 +70,9 @@ struct Name {
   bool used_early_unseen = false;  ///< Such a line is outside macros, and in no run.
   bool measured = false;           ///< avr-as needs its value as soon as it reads it.
   bool has_plain_value = false;
-  bool is_built = false;  ///< A macro defines it through a parameter.
+  bool only_pasted = false;        ///< No line spells it out in a definition.
+  bool spelling_is_fixed = false;  ///< A pasted word depends on it.
+  bool is_built = false;           ///< A macro defines it through a parameter.
   bool mixed_registers = false;
   std::int8_t reg = -1;  ///< Of an alias.
   Slot* slot = nullptr;
@@ -110,6 +114,7 @@ struct Paste {
   std::string spelling;  ///< As the output has it: the letter case of the names that it must match.
   std::optional<avr::Mnemonic> mnemonic;
   std::uint8_t declares = 0;
+  bool is_call = false;  ///< It is a statement without operands.
   bool tested = false;
   bool settled = false;
   Slot slot;
@@ -227,7 +232,10 @@ struct File {
 /// What a second attempt must do differently.
 struct Constraints {
   std::map<const char*, std::string_view>
-      expanded_calls;  ///< By the place of the macro's name; with the reason.
+      expanded_calls;                      ///< By the place of the macro's name; with the reason.
+  std::set<const char*> expanded_defines;  ///< By the place of the use.
+
+  [[nodiscard]] std::size_t size() const { return expanded_calls.size() + expanded_defines.size(); }
 };
 
 struct Program {

@@ -9,7 +9,7 @@ namespace avrasm::facts {
 void survey(Program& program);
 
 /// Sorts out the uses of each `#define` that cpp would get wrong, and expands those.
-void settle_defines(Program& program);
+void settle_defines(Program& program, Constraints& constraints);
 
 /// Marks the includes whose `#` lines would act in a false `.if`.
 void find_escaping_defines(Program& program);
@@ -29,12 +29,13 @@ void declare_name(Program& program, const ast::Token& word, Name::Kind kind, con
 void add_flow(Slot& slot, const Flow& flow);
 Slot& slot_of(Program& program, Name& name);
 /// Adds one use to what is known of a parameter.
-void note_use(Parameter& parameter, Use use, const Binding& binding);
+void note_use(Parameter& parameter, Use use, Binding binding);
 Parameter& parameter_of(Signature& signature, std::size_t index);
 /// Adds the labels that `line` defines to `scope`.
 void collect_labels(const Item& item, Scope& scope);
-/// Expands the `#define` names on a line of an expanded call that do not fit there.
-void fit_defines(Program& program, Item& item);
+/// Asks for the `#define` names that do not fit on a line of an expanded call to be expanded where they are
+/// written.
+void fit_defines(Program& program, Item& item, Constraints& constraints);
 /// The segment after `line`, if it was `segment` before.
 avr::Segment segment_after(const Program& program, const ast::Line& line, avr::Segment segment);
 /// `line` with one word turned into a mnemonic; it keeps the word's text.

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "rules/facts/stages.hpp"
+
 namespace avrasm::facts {
 namespace {
 
@@ -67,16 +69,48 @@ Units::Units(Program& program, const UnitPolicy& policy, Constraints& constraint
       const bool fits = unit == slot.unit || (slot.unit == Unit::mixed && unit != Unit::code);
       if (fits) continue;
       converted_ |= 1U << index(unit);
-      if (!flow.call.empty()) misfits_.push_back(flow.call);
+      if (!flow.call.empty()) misfits_.emplace_back(&flow, slot.unit);
     }
   });
   measure();
 }
 
+bool Units::adapt_misfits() {
+  bool changed = false;
+  for (const auto& [flow, unit] : misfits_) {
+    const Token& word = *flow->expr->first;
+    Slot* slot = slot_of(program_, word, *flow->scope);
+    const bool is_symbol = word.kind == TokenKind::name && program_.kept_define(word) == nullptr;
+    if (is_symbol && (program_.name(word).kinds & Name::label) != 0) continue;
+    if (is_symbol) slot = &slot_of(program_, program_.name(word));
+    if (slot == nullptr || slot->pinned || slot->forced || unit == Unit::mixed ||
+        (unit != Unit::number && unit != Unit::code))
+      continue;
+    slot->forced = unit;
+    changed = true;
+  }
+  return changed;
+}
+
 void Units::expand_misfits() {
-  for (const Span call : misfits_)
-    constraints_.expanded_calls.emplace(call.data(),
+  for (const auto& [flow, unit] : misfits_) {
+    constraints_.expanded_calls.emplace(flow->call.data(),
                                         "a name is an address in one call and a number in another");
+  }
+}
+
+bool Units::may_wait(const Expr& expr, const Scope& scope) const {
+  return std::any_of(expr.tokens().begin(), expr.tokens().end(), [&](const Token& token) {
+    const Slot* slot = slot_of(program_, token, scope);
+    if (token.kind != TokenKind::name)
+      return token.kind == TokenKind::pc || token.kind == TokenKind::paste ||
+             (slot != nullptr && slot->may_wait);
+    const Name& name = std::as_const(program_).name(token);
+    const bool is_define = program_.kept_define(token) != nullptr;
+    return (slot != nullptr && slot->may_wait) ||
+           (!is_define && (name.kinds != Name::constant || name.used_above || name.is_built)) ||
+           (is_define && slot->flows.empty() && name.kinds != 0);
+  });
 }
 
 Unit Units::of_label(avr::Segment segment) const {
@@ -142,17 +176,24 @@ void Units::infer(Slot& slot, unsigned depth) {
   constexpr unsigned deepest = 200;
   std::array<std::size_t, 6> votes{slot.plain_flows};
   for (const Flow& flow : slot.flows) {
-    if (slot.pinned || depth == deepest) break;
+    slot.may_wait |= depth == deepest;
+    if (depth == deepest) break;
     bool circular = false;
     for (const Token& token : flow.expr->tokens()) {
       Slot* source = slot_of(program_, token, *flow.scope);
       if (source != nullptr) infer(*source, depth + 1);
       circular |= source != nullptr && source->progress == Slot::Progress::busy;
     }
-    if (!circular) ++votes[index(linear(*flow.expr, *flow.item, *flow.scope).whole())];
+    slot.may_wait |= circular || may_wait(*flow.expr, *flow.scope);
+    // A label that cannot be converted outvotes all symbols, which can be adapted.
+    const bool is_fixed = !flow.call.empty() && flow.expr->kind == ExprKind::name &&
+                          (program_.name(*flow.expr->first).kinds & Name::label) != 0;
+    if (!circular)
+      votes[index(linear(*flow.expr, *flow.item, *flow.scope).whole())] += is_fixed ? slot.flows.size() : 1;
   }
   slot.progress = Slot::Progress::done;
-  if (slot.pinned) return;
+  if (slot.forced && !slot.pinned) slot.unit = *slot.forced;
+  if (slot.pinned || slot.forced) return;
 
   const std::size_t code = std::exchange(votes[index(Unit::code)], 0);
   const auto kinds = std::count_if(votes.begin(), votes.end(), [](std::size_t count) { return count != 0; });

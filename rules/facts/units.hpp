@@ -32,13 +32,20 @@ class Units {
   /// Sets the unit of each of the program's slots.
   Units(Program& program, const UnitPolicy& policy, Constraints& constraints);
 
-  /// Asks for the calls to be expanded whose arguments have the wrong unit and cannot be converted.
+  /// A name that a macro pastes or tests cannot be converted at the call. This gives such symbols the unit
+  /// that
+  /// the macro takes; if it returns true, the units must be inferred again.
+  bool adapt_misfits();
+  /// Asks for the calls to be expanded for which that is impossible.
   void expand_misfits();
 
   [[nodiscard]] Unit of_label(avr::Segment segment) const;
   [[nodiscard]] Unit of_leaf(const ast::Expr& leaf, const Item& item, const Scope& scope) const;
   [[nodiscard]] bool mentions_address(const ast::Expr& expr, const Item& item, const Scope& scope) const;
   [[nodiscard]] Linear linear(const ast::Expr& expr, const Item& item, const Scope& scope) const;
+
+  /// Whether avr-as may have to put off computing the expression until a later line.
+  [[nodiscard]] bool may_wait(const ast::Expr& expr, const Scope& scope) const;
 
   /// Whether an address of this unit is measured, or goes into a slot that cannot hold it.
   [[nodiscard]] bool becomes_number(Unit unit) const {
@@ -54,7 +61,7 @@ class Units {
   UnitPolicy policy_;
   Constraints& constraints_;
   std::uint32_t converted_ = 0;
-  std::vector<Span> misfits_;
+  std::vector<std::pair<const Flow*, Unit>> misfits_;
 };
 
 /// The slot behind a name, parameter or pasted word; null for a label or a plain constant.

@@ -86,8 +86,9 @@ class Walker {
       case ExprKind::function: {
         Binding argument = inner(Precedence::any);
         argument.tested = expr.function() == Function::defined;
-        argument.needs_value |= expr.function() == Function::strlen;
-        return walk(argument.tested ? ast::ungrouped(*expr.left) : *expr.left, argument);
+        argument.is_string = expr.function() == Function::strlen;
+        return walk(argument.tested || argument.is_string ? ast::ungrouped(*expr.left) : *expr.left,
+                    argument);
       }
       case ExprKind::displaced:
         walk(*expr.left,

@@ -37,9 +37,10 @@ struct Binding {
   ast::Precedence needed = ast::Precedence::any;
   bool arithmetic = false;   ///< Its neighbours are `+ - * / %` or unary, which avr-as reads as AVRASM2 does.
   bool whole = false;        ///< It is the entire operand.
-  bool needs_value = false;  ///< It feeds `strlen`, or floats that must be folded.
+  bool needs_value = false;  ///< It feeds floats that must be folded.
   bool tested = false;       ///< It is the operand of `defined`.
   bool in_arm = false;       ///< It is in an arm of `?:`.
+  bool is_string = false;    ///< It is the operand of `strlen`.
 };
 
 /// Visits each `name`, `parameter`, `paste`, `pc` and `apply` node.

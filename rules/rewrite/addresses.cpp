@@ -145,14 +145,10 @@ GasExpr address_as_number(Context& context, const Expr& expr) {
 GasExpr byte_operand(Context& context, const Expr& expr, bool is_data) {
   const ByteOf byte = byte_of(expr);
   if (const GasExpr address = byte_of_address(context, byte, is_data)) return address;
-  // In data, a modifier on anything but one symbol fails if that waits for a later label.
-  const Expr& value = ast::ungrouped(*byte.value);
-  const bool is_simple = value.kind == ExprKind::integer ||
-                         (value.kind == ExprKind::name &&
-                          std::as_const(context.program).name(*value.first).kinds == facts::Name::constant &&
-                          !context.units.mentions_address(value, *context.item, *context.scope));
-  if (!byte.is_call || (is_data && (!is_simple || byte.index > 2)))
+  // In data, a modifier fails on an expression that waits for a later line.
+  if (!byte.is_call || (is_data && (byte.index > 2 || context.units.may_wait(*byte.value, *context.scope)))) {
     return number(context, expr, Need::low_bits);
+  }
   constexpr std::string_view modifiers[] = {"lo8", "hi8", "hh8", "hhi8"};
   return modified(context, modifiers[byte.index],
                   number(context, *byte.value, byte.index < 2 ? Need::low_bits : Need::exact));

@@ -20,7 +20,7 @@ bool needs_helper_rows(const ast::Line& line) {
   return line.parses && std::any_of(tokens.begin(), tokens.end(), [](const ast::Token& token) {
            return token.is_float_word() || token.kind == ast::TokenKind::question ||
                   (token.kind == ast::TokenKind::function &&
-                   static_cast<ast::Function>(token.code) == ast::Function::defined);
+                   static_cast<ast::Function>(token.code) >= ast::Function::defined);
          });
 }
 
@@ -91,8 +91,9 @@ bool Blocks::opens_statements(std::size_t index) const {
 
 std::string_view Blocks::state(int depth) {
   const facts::Scope& scope = *items_[group_].scope;
-  return context_.text(".Lbranch{}_{}.{}{}", depth, items_[group_].line->id, scope.instance,
-                       scope.signature != nullptr ? ".\\@" : "");
+  const std::string owner = scope.signature != nullptr ? "\\@" : fmt::format("file{}", context_.file);
+  return context_.text(".Lbranch{}.{}{}", depth, owner,
+                       scope.instance != 0 ? fmt::format(".{}", scope.instance) : "");
 }
 
 void Blocks::suspend() {

@@ -25,6 +25,7 @@ struct Needs {
   bool register_numbers = false;
   bool capital_register_numbers = false;
   bool probe = false;
+  bool string_length = false;
   std::map<ast::NameId, std::int64_t> folded_constants;
   std::vector<std::pair<ast::LineId, std::string>> escaping_includes;  ///< The line, and the file.
   std::map<std::size_t, std::vector<std::string>> flags;               ///< For avr-gcc, by run.

@@ -60,6 +60,14 @@ void EarlySymbols::check(Diagnostics& diagnostics) const {
   }
 }
 
+/// Whether its early uses see another value than its last, by one of AVRASM2's defects.
+bool EarlySymbols::changes(ast::NameId name) const {
+  return std::any_of(program_.runs.begin(), program_.runs.end(), [&](const eval::Run& run) {
+    const eval::EarlyUse* use = find_use(run, name);
+    return use != nullptr && use->value != use->last_value;
+  });
+}
+
 bool EarlySymbols::applies(ast::NameId name, FileId main_file) const {
   return program_.names[name].used_early_unseen ||
          std::any_of(program_.runs.begin(), program_.runs.end(), [&](const eval::Run& run) {
@@ -82,15 +90,15 @@ void EarlySymbols::write_start(Context& context, FileId main_file) const {
       const eval::Symbol* symbol = run.find_symbol(program_.tree.names()[id].text);
       return symbol != nullptr ? symbol->value : 0;
     };
-    if (written_out) {
+    if (written_out && changes(id))
       write_constant(
           context, main_file, context.text(".Lfirst.{}", text),
           [&](std::size_t run) { return value(run, false); }, "");
+    if (written_out)
       write_constant(
           context, main_file, context.text(".Llast.{}", text),
           [&](std::size_t run) { return value(run, true); }, "");
-    }
-    context.rows.write({".set ", text, written_out ? ", .Lfirst." : ", .Llast.", text, " ",
+    context.rows.write({".set ", text, written_out && changes(id) ? ", .Lfirst." : ", .Llast.", text, " ",
                         remark("it is used above its definition")});
   }
 }
@@ -102,8 +110,9 @@ void EarlySymbols::write_end(Context& context, FileId main_file) const {
     if (has_flag(id)) context.rows.write({".if .Ldefined.", text});
     if (written_out) {
       context.rows.write({".if ", text, " != .Llast.", text});
-      context.rows.write({".error \"", text, " is used above its definition and has changed; update .Lfirst.",
-                          text, " and .Llast.", text, "\""});
+      context.rows.write(
+          {".error \"", text,
+           " is used above its definition and has changed; update its value at the top of this file\""});
       context.rows.write({".endif"});
     } else {
       context.rows.write({".equiv .Llast.", text, ", ", text});

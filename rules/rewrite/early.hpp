@@ -32,6 +32,7 @@ class EarlySymbols {
 
  private:
   [[nodiscard]] bool has_flag(ast::NameId name) const;
+  [[nodiscard]] bool changes(ast::NameId name) const;
   [[nodiscard]] bool applies(ast::NameId name, FileId main_file) const;
 
   facts::Program& program_;

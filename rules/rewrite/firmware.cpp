@@ -125,7 +125,7 @@ class Firmware final : public Placement {
   void reserve(Context& context, const ast::Statement& statement, GasExpr size) override {
     if (context.segment == Segment::code)
       context.refuse(statement.tokens(), ".byte cannot stand in .cseg", "");
-    if (context.segment != Segment::eeprom) return context.write(statement, ".skip", {size});
+    if (context.segment != Segment::eeprom) return Placement::reserve(context, statement, size);
     context.write(statement, ".ee_origin",
                   {context.nodes.binary(context.helper(Helper::eeprom_here), Op::add, size)});
   }
@@ -134,7 +134,7 @@ class Firmware final : public Placement {
     // avr-as cannot measure across `.balign`.
     if (!program_.measures_flash && !flash_.uses_blocks()) return Placement::pad(context);
     context.needs.flash_anchor = true;
-    context.rows.below({".skip (. - ", flash_.uses_blocks() ? ".Lblock" : ".Lflash", ") & 1"});
+    context.rows.below({".fill (. - ", flash_.uses_blocks() ? ".Lblock" : ".Lflash", ") & 1"});
   }
 
   void pragma(Context& context) override {
@@ -239,7 +239,8 @@ class Firmware final : public Placement {
         ram_entries_ +=
             program_.seen.repeated(*item.line) || item.scope->signature != nullptr || !item.seen ? 2 : 1;
       has_eeprom_ |= which == Directive::eseg;
-      ram_is_absolute_ |= which == Directive::org && segment == Segment::data;
+      ram_is_absolute_ |= segment == Segment::data &&
+                          (which == Directive::org || program_.seen.has(*item.line, Event::reserves_nothing));
       const bool is_zero = which == Directive::org && statement.operands[0]->kind == ast::ExprKind::integer &&
                            statement.operands[0]->integer == 0;
       eeprom_has_gaps_ |=

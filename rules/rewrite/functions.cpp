@@ -17,6 +17,19 @@ GasExpr bits(Context& context, const ast::Expr& argument, int shift, std::int64_
       shift == 0 ? value : nodes.group(nodes.binary(value, Op::shift_right, nodes.number(shift))), mask);
 }
 
+/// The string comes from a parameter or a `#define`, so avr-as must count its bytes.
+GasExpr measured_length(Context& context, const ast::Expr& text) {
+  if (text.kind != ast::ExprKind::parameter && !context.program.is_string(text, *context.scope)) {
+    return context.refuse(text.tokens(), "strlen takes a string", "");
+  }
+  context.needs.string_length = true;
+  // The prefix keeps cpp from expanding a #define name in it.
+  const std::string_view length =
+      context.text(".Llength_{}", text.first->text().substr(text.kind == ast::ExprKind::parameter ? 1 : 0));
+  context.rows.above({".strlen ", length, ", ", string_operand(context, text)});
+  return context.nodes.word(length);
+}
+
 }  // namespace
 
 GasExpr function(Context& context, const ast::Expr& call, Need need) {
@@ -45,8 +58,7 @@ GasExpr function(Context& context, const ast::Expr& call, Need need) {
     }
     case Function::defined: return is_defined(context, argument);
     case Function::strlen:
-      if (argument.kind != ast::ExprKind::string)
-        return context.refuse(call.tokens(), "strlen takes a string", "");
+      if (argument.kind != ast::ExprKind::string) return measured_length(context, argument);
       context.compromise(Compromise::Kind::folded, "avr-as has no strlen");
       context.folded = true;
       return nodes.number(static_cast<std::int64_t>(ast::string_length(argument.tokens())));

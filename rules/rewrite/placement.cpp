@@ -40,6 +40,12 @@ void Placement::label(Context& context, const ast::Token& /*name*/, std::string_
   context.rows.add({text, ":"});
 }
 
+void Placement::reserve(Context& context, const ast::Statement& statement, GasExpr size) {
+  // avr-as warns of `.skip 0`.
+  if (!context.saw(Event::reserves_nothing)) return context.write(statement, ".skip", {size});
+  context.write(statement, ".org", {context.nodes.binary(context.nodes.word("."), ast::Op::add, size)});
+}
+
 void Placement::pad(Context& context) { context.rows.below({".balign 2"}); }
 
 gas::Mcu mcu_of(const eval::Run& run) {

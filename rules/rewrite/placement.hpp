@@ -45,7 +45,7 @@ class Placement {
   virtual void label(Context& context, const ast::Token& name, std::string_view text);
   virtual void switch_to(Context& context, const ast::Statement& statement, avr::Segment segment) = 0;
   virtual void origin(Context& context, const ast::Statement& statement) = 0;
-  virtual void reserve(Context& context, const ast::Statement& statement, GasExpr size) = 0;
+  virtual void reserve(Context& context, const ast::Statement& statement, GasExpr size);
   /// Makes the size of a `.db` line even.
   virtual void pad(Context& context);
   virtual void pragma(Context& context) = 0;

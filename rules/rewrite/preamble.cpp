@@ -115,6 +115,15 @@ void write_helpers(Context& context) {
     if (context.needs.capital_register_numbers) rows.write({"\t.equiv R\\n, \\n"});
     rows.write({".endr"});
   }
+  if (context.needs.string_length) {
+    rows.write({".macro .strlen name, text ", remark("sets a symbol to the length of a string")});
+    rows.write({"\t.pushsection .scratch, \"\""});
+    rows.write({"\t.Lscratch = ."});
+    rows.write({"\t.ascii \"\\text\""});
+    rows.write({"\t.set \\name, . - .Lscratch"});
+    rows.write({"\t.popsection"});
+    rows.write({".endm"});
+  }
   if (context.needs.probe) {
     rows.write({".macro .probe name ", remark("makes .Ldefined.NAME stand for defined(NAME)")});
     rows.write({"\t.set .Ldefined.\\name, 0"});

@@ -26,9 +26,9 @@ class Attempt {
 
   /// False if it has added to the constraints, so that another attempt is needed.
   bool settle() {
-    const std::size_t known = constraints_.expanded_calls.size();
+    const std::size_t known = constraints_.size();
     facts::analyse(program_, constraints_);
-    if (constraints_.expanded_calls.size() != known) return false;
+    if (constraints_.size() != known) return false;
     early_.emplace(program_);
     spellings_.emplace(program_);
     placement_ = request_.module != nullptr ? start_module(*request_.module) : firmware_placement(program_);
@@ -36,11 +36,11 @@ class Attempt {
       const facts::UnitPolicy policy = placement_->policy();
       units_.emplace(program_, policy, constraints_);
       placement_->adapt(*units_);
-      settled = placement_->policy() == policy && !demote_mixed_parameters();
+      settled = placement_->policy() == policy && !demote_mixed_parameters() && !units_->adapt_misfits();
     }
     units_->expand_misfits();
     if (request_.module != nullptr) try_module(*request_.module);
-    return constraints_.expanded_calls.size() == known;
+    return constraints_.size() == known;
   }
 
   Result write(gas::Sink& sink, Diagnostics& diagnostics) {
