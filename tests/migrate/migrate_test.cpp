@@ -192,6 +192,16 @@ TEST_F(Migrate, ProgramsThatReadAFileDifferentlyStillBuild) {
   expect_builds({{"code", 5}, {"constant", 6}, {"ram", 0x67}});
 }
 
+TEST_F(Migrate, AFileThatCannotBeSharedIsCopied) {
+  write("use.inc", " ldi Temp, 4\n ret\n");
+  write("alias.asm", ".def temp = r16\n.include \"use.inc\"\n");
+  write("define.asm", "#define Temp r16\n.include \"use.inc\"\n");
+  write("exact.asm", ".def Temp = r16\n.def temp = r17\n.include \"use.inc\"\n");
+  write("exact.bat", "avrasm2 -c exact.asm");
+  EXPECT_THAT(migrate(), HasSubstr("1 private copy of a shared file"));
+  expect_builds({{"alias", 4}, {"define", 4}, {"exact", 4}});
+}
+
 TEST_F(Migrate, IncludesFromOutsideStayInTheOutput) {
   box.write("far.inc", ".equ V = 3\n");
   write("a.asm", ".include \"../far.inc\"\n" + loads("V"));

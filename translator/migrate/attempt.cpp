@@ -28,13 +28,17 @@ void add_mark(Marks& marks, const Sources& sources, const Diagnostic& diagnostic
 struct Linted {
   Marks marks;
   std::vector<rewrite::Annotation> annotations;
+  std::set<std::pair<const char*, Check>> marked;  ///< A routine has one finding per rule, from any run.
   std::set<const char*> annotated;  ///< A place has the comments of the first run that has any.
 
   ProgramTranslation add(const eval::Run& run, const Sources& sources) {
     const abi::Analysis analysis(run, {}, abi::Effort::quick);
     const std::vector<abi::Finding> findings = lint::open_findings(analysis, sources);
     const abi::Wording wording(analysis);
-    for (const abi::Finding& finding : findings) add_mark(marks, sources, wording.diagnostic(finding));
+    for (const abi::Finding& finding : findings) {
+      if (marked.emplace(abi::origin_of(analysis, *finding.routine).span.data(), finding.rule).second)
+        add_mark(marks, sources, wording.diagnostic(finding));
+    }
 
     std::vector<rewrite::Annotation> comments = lint::annotations(analysis, findings);
     std::erase_if(comments, [&](const rewrite::Annotation& comment) {
