@@ -72,20 +72,9 @@ function(avrasm2gas_add_sources target)
     set_property(SOURCE "${base}.S" TARGET_DIRECTORY ${target} APPEND PROPERTY OBJECT_DEPENDS "${base}.stamp")
 
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
-    target_compile_options(${target} PUBLIC "@${base}.flags")
+    # A newly reserved register concerns every C file. -imacros adds no text, but makes each depend on the flags.
+    target_compile_options(${target} PUBLIC "@${base}.flags" "-imacros${base}.flags")
     target_link_options(${target} PUBLIC "@${base}.flags")
-    cmake_language(EVAL CODE "cmake_language(DEFER CALL _avrasm2gas_depend_on_flags ${target} [==[${base}.flags]==])")
-  endforeach()
-endfunction()
-
-# A register that the legacy code newly reserves concerns every C file, even one that does not include the header.
-function(_avrasm2gas_depend_on_flags target flags)
-  get_target_property(sources ${target} SOURCES)
-  get_target_property(folder ${target} SOURCE_DIR)
-  list(FILTER sources INCLUDE REGEX "\\.(c|cc|cpp|cxx)$")
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}")
-    set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY OBJECT_DEPENDS "${flags}")
   endforeach()
 endfunction()
 
