@@ -244,6 +244,21 @@ std::optional<std::vector<Token>> Preprocessor::expand_tokens(Tokens tokens, boo
   return std::nullopt;
 }
 
+const ast::Line* Preprocessor::expand_arguments() {
+  const ast::Line& line = *context_.place.line;
+  const ast::Statements statements = line.statements();
+  if (statements.empty() || statements.back().kind != ast::StatementKind::call || !would_expand(line))
+    return &line;
+  const Tokens arguments = statements.back().tokens().subspan(1);
+  for (const Token& token : arguments) {
+    if (token.is_word() && find(token) != nullptr) context_.observe(Event::late_define, token.id);
+  }
+  std::optional<std::vector<Token>> tokens = expand_tokens(arguments, false);
+  if (!tokens) return nullptr;
+  tokens->insert(tokens->begin(), line.first_token, arguments.data());
+  return &context_.tree.with_tokens(line, *tokens);
+}
+
 const ast::Line* Preprocessor::expand(bool in_body) {
   const ast::Line& line = *context_.place.line;
   for (const Token& token : line.tokens()) {

@@ -52,6 +52,9 @@ class Preprocessor {
   [[nodiscard]] bool would_expand(const ast::Line& line) const;
   /// The line at `Context::place` with its definitions expanded. Null after an error.
   const ast::Line* expand(bool in_body);
+  /// The same for a line of a macro body that is being expanded. AVRASM2 preprocesses the arguments of a call
+  /// again at that time, so they see later definitions.
+  const ast::Line* expand_arguments();
   /// Tokens handled in all expansions so far.
   [[nodiscard]] std::size_t work() const { return work_; }
 

@@ -35,6 +35,8 @@ enum class Event : std::uint8_t {
   leaked,      ///< The lines after this conditional were assembled, though in a false branch.
   included,    ///< `value` is the `FileId`.
   reserves_nothing,
+  late_define,  ///< In a macro, an argument held spelling `operand`, which became a `#define` after the
+                ///< macro.
   macro_defined,
   redefined,  ///< A `#define` replaced another.
 };

@@ -143,6 +143,8 @@ constexpr auto long_comment =
 constexpr auto continuation = lit('\\') >> line_end;
 
 constexpr auto identifier = one<letter>() >> *one<word>();
+// A symbol may have dots, as in `packet.size`.
+constexpr auto symbol = identifier % '.';
 constexpr auto parameter = lit('@') >> +one<digit>();
 constexpr auto pasted = (one<letter>() | parameter) >> *(one<word>() | parameter);
 constexpr auto exponent = lit('e') >> -lit('-') >> +one<digit>();
@@ -162,14 +164,14 @@ constexpr auto operators =
     op(lit('!') >> '=', Op::not_equal) | op('!', Op::logical_not) | op('~', Op::complement) |
     op('^', Op::bit_xor) | op('%', Op::remainder);
 
-constexpr auto common = on(identifier >> !parameter, add_word) | token(',', TokenKind::comma) | line_comment |
+constexpr auto common = on(symbol >> !parameter, add_word) | token(',', TokenKind::comma) | line_comment |
                         token(real, TokenKind::real) | token(integer, TokenKind::integer) |
                         on(lit('.') >> identifier, add_directive) | op(lit('=') >> '=', Op::equal) |
                         token('=', TokenKind::assign) | token(':', TokenKind::colon) |
                         token('(', TokenKind::open) | token(')', TokenKind::close);
 
 // AVRASM2 drops these where they start no token.
-constexpr auto stray = lit('.') | '{' | '}' | '@' | '\\';
+constexpr auto stray = lit('.') | '@' | '\\';
 constexpr auto rare = on(parameter >> !(one<word>() | parameter), add_parameter) |
                       token(pasted, TokenKind::paste) | token(string, TokenKind::string) |
                       token(character, TokenKind::character) | short_comment | continuation | stray |

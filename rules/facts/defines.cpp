@@ -129,8 +129,9 @@ class Defines {
     return std::all_of(body.begin(), body.end(), [&](const Token& token) {
       const DefineName* inner = find(token);
       return inner != nullptr ? inner->literal
-                              : token.kind == TokenKind::integer || token.kind == TokenKind::op ||
-                                    token.kind == TokenKind::open || token.kind == TokenKind::close;
+                              : token.kind == TokenKind::integer || token.kind == TokenKind::character ||
+                                    token.kind == TokenKind::op || token.kind == TokenKind::open ||
+                                    token.kind == TokenKind::close;
     });
   }
 
@@ -306,8 +307,8 @@ class Defines {
     if (also.empty() &&
         std::all_of(tokens.begin(), tokens.end(), [&](const Token& t) { return find(t) == find_kept(t); }))
       return true;
-    const eval::ExpansionResult result =
-        eval::expand_defines(tokens, lookup, item.scope->signature != nullptr, program_.tree);
+    const bool in_body = item.scope->signature != nullptr && !program_.seen.has(source, Event::late_define);
+    const eval::ExpansionResult result = eval::expand_defines(tokens, lookup, in_body, program_.tree);
     if (unknown || !result.error.empty()) {
       program_.disable(item, unknown ? "a #define on it must be expanded, and has more than one meaning here"
                                      : result.error);
@@ -326,7 +327,21 @@ class Defines {
     }
   }
 
+  /// cpp binds a macro body where it stands, so it does not know a `#define` that comes later.
+  void check_late_uses(const Item& item) {
+    for (const Observation& seen : program_.seen.on(*item.line, Event::late_define)) {
+      DefineName& name = *program_.words[seen.operand].define;
+      const auto is_plain = [](const Definition& definition) {
+        return !definition.item->under_if && definition.define->line->directive == Directive::pp_define;
+      };
+      name.is_bridged = name.literal && name.precedence == Precedence::atom &&
+                        std::all_of(name.definitions.begin(), name.definitions.end(), is_plain);
+      if (!name.is_bridged) freeze(name, "a macro above it uses it");
+    }
+  }
+
   void check_line(Item& item, Misfits& misfits) {
+    check_late_uses(item);
     // A name for a mnemonic is parsed as that mnemonic. `PC` is left out: it depends on the instruction's
     // size.
     const ast::Tokens tokens = item.line->tokens();

@@ -174,6 +174,7 @@ struct DefineName {
   std::size_t list_size = 1;
   bool literal = false;      ///< It holds only integers, so that `#if` can check it.
   bool used = false;         ///< Outside `#ifdef` and `defined`.
+  bool is_bridged = false;   ///< A macro above it uses it, through a symbol that holds its value.
   bool shares_name = false;  ///< A symbol has this spelling too.
   bool renamed = false;      ///< That symbol must not be captured.
   std::string_view frozen;   ///< Why it is expanded at every use; empty if it is kept.

@@ -148,6 +148,10 @@ void write_define(Context& context, const Definition& definition) {
     context.rows.below_unindented(
         {"#define ", marker(context, define), context.text(" {}", ordinal(name, define))});
   }
+  if (name.is_bridged && name.frozen.empty()) {
+    context.rows.below({".set .Lvalue_", head(context, define), ", ", head(context, define), " ",
+                        remark("for the macros above, in which cpp does not know it yet")});
+  }
   if (keeps_body(context, name, definition)) {
     const std::string_view gap =
         define.empty || !is_written

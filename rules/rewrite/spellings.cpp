@@ -1,11 +1,19 @@
 #include "rules/rewrite/spellings.hpp"
 
+#include <algorithm>
+
 #include "grammar/source/text.hpp"
 
 namespace avrasm::rewrite {
 
 using facts::Name;
 using facts::Use;
+
+namespace {
+
+bool has_dot(std::string_view name) { return name.find('.') != std::string_view::npos; }
+
+}  // namespace
 
 Spellings::Spellings(facts::Program& program) : program_(program) {
   const ast::Names& names = program.tree.names();
@@ -16,9 +24,9 @@ Spellings::Spellings(facts::Program& program) : program_(program) {
   for (ast::SpellingId id = 0; id < std::min(names.size(), program.words.size()); ++id) {
     const facts::Word& word = program.words[id];
     const std::string_view text = names[id].text;
-    if (word.define != nullptr &&
-        (word.define->renamed || gas::is_output_word(text) || gas::is_preprocessor_word(text))) {
-      renamed_defines_[id] = unused(std::string(text) + '_');
+    if (word.define != nullptr && (word.define->renamed || has_dot(text) || gas::is_output_word(text) ||
+                                   gas::is_preprocessor_word(text))) {
+      renamed_defines_[id] = substitute_for(text);
     } else if (word.file != 0 && gas::may_be_predefined(text) && !gas::is_preprocessor_word(text) &&
                (word.define == nullptr || word.define->definitions.empty() ||
                 word.define->definitions[0].item->line->directive == ast::Directive::pp_define)) {
@@ -34,13 +42,27 @@ Spellings::Spellings(facts::Program& program) : program_(program) {
     const bool is_taken = names.case_sensitive() && (name.kinds & Name::macro) != 0 &&
                           (!macro_names.insert(to_lower(text)).second ||
                            names[names.find(to_lower(text)).value_or(id)].kind == ast::TokenKind::mnemonic);
-    if (is_misread || gas::is_preprocessor_word(text))
-      renamed_symbols_[names[id].name] = unused(std::string(text) + '_');
+    if (is_misread || gas::is_preprocessor_word(text) || (has_dot(text) && has_macro_part(text)))
+      renamed_symbols_[names[id].name] = substitute_for(text);
     if (is_taken)
       renamed_symbols_[names[id].name] =
           unused(fmt::format("{}_{}", text, macro_names.size() + renamed_symbols_.size()));
   }
   choose_alias_style();
+}
+
+std::string Spellings::substitute_for(std::string_view name) const {
+  std::string text(name);
+  std::replace(text.begin(), text.end(), '.', '_');
+  return unused(text);
+}
+
+/// To cpp, each part of `packet.size` is a word.
+bool Spellings::has_macro_part(std::string_view name) const {
+  const std::size_t dot = name.find('.');
+  const std::optional<ast::SpellingId> id = program_.tree.names().find_spelling(name.substr(0, dot));
+  return (id && program_.is_macro_to_cpp(*id, true)) || gas::may_be_predefined(name.substr(0, dot)) ||
+         (dot != std::string_view::npos && has_macro_part(name.substr(dot + 1)));
 }
 
 std::string Spellings::unused(std::string wanted) const {
@@ -90,8 +112,8 @@ bool Spellings::can_be_define(const ast::Token& alias, const facts::Item& item) 
   const std::string_view text = symbol(alias);
   const facts::Word& word = program_.words[name.spelling];
   return name.kinds == Name::alias && !item.under_if && !name.used_above && !name.tested &&
-         !name.tested_in_macro && !name.undefined && !gas::is_output_word(text) && word.define == nullptr &&
-         !word.in_preprocessor_test;
+         !name.tested_in_macro && !name.undefined && !gas::is_output_word(text) && !has_dot(text) &&
+         word.define == nullptr && !word.in_preprocessor_test;
 }
 
 void Spellings::choose_alias_style() {

@@ -44,6 +44,8 @@ class Spellings {
   [[nodiscard]] std::vector<std::string> function_macros() const;
 
  private:
+  [[nodiscard]] std::string substitute_for(std::string_view name) const;
+  [[nodiscard]] bool has_macro_part(std::string_view name) const;
   void choose_alias_style();
   [[nodiscard]] bool can_be_define(const ast::Token& alias, const facts::Item& item) const;
 

@@ -1,0 +1,7 @@
+; .exit under #if ends the file for the preprocessor too.
+ nop
+#ifndef NEVER
+.exit
+#endif
+#error unreachable
+ ret
