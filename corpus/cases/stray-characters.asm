@@ -1,4 +1,5 @@
 ; AVRASM2 drops some characters that start no token.
 .equ# one = 1
 ...
-.dw one `, 2
+.dw one, 2
+`

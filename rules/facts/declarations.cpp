@@ -11,13 +11,6 @@ using ast::Expr;
 using ast::Token;
 using ast::TokenKind;
 
-bool mentions_names(const Expr& expr) {
-  const ast::Tokens tokens = expr.tokens();
-  return std::any_of(tokens.begin(), tokens.end(), [](const Token& token) {
-    return token.kind == TokenKind::name || token.kind == TokenKind::pc || token.is_template();
-  });
-}
-
 void measure(Program& program, const Expr& expr, const Item& item) {
   if (mentions_names(expr)) program.measurements.push_back({&expr, &item, item.scope});
 }

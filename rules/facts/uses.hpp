@@ -49,6 +49,9 @@ void for_each_leaf(const ast::Expr& root, const std::function<void(const ast::Ex
 /// The loosest operator of `expr` outside parentheses.
 ast::Precedence precedence_of(const ast::Expr& expr);
 
+/// Whether it holds a name, a parameter or `PC`.
+bool mentions_names(const ast::Expr& expr);
+
 // avr-as has no floats. Some float expressions have an exact integer form; the others must be folded.
 
 bool mentions_floats(ast::Tokens tokens);

@@ -143,6 +143,7 @@ GasExpr address_as_number(Context& context, const Expr& expr) {
 }
 
 GasExpr byte_operand(Context& context, const Expr& expr, bool is_data) {
+  if (context.has_floats && is_float_constant(expr)) return truncated(context, expr);
   const ByteOf byte = byte_of(expr);
   if (const GasExpr address = byte_of_address(context, byte, is_data)) return address;
   // In data, a modifier fails on an expression that waits for a later line.

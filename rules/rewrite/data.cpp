@@ -66,10 +66,8 @@ GasExpr item_value(Context& context, const ast::Statement& statement, std::size_
 
 /// `.quad` takes nothing that waits for a later symbol, so a symbolic item is two halves.
 void quads(Context& context, const ast::Statement& statement) {
-  const ast::Tokens tokens = statement.tokens();
-  const bool is_literal = std::none_of(tokens.begin(), tokens.end(), [](const ast::Token& t) {
-    return t.kind == ast::TokenKind::name || t.kind == ast::TokenKind::pc || t.is_template();
-  });
+  const bool is_literal = std::none_of(statement.operands.begin(), statement.operands.end(),
+                                       [](const Expr* item) { return facts::mentions_names(*item); });
   gas::Nodes& nodes = context.nodes;
   std::vector<GasExpr> values;
   for (const Expr* item : statement.operands) {

@@ -88,7 +88,9 @@ class Firmware final : public Placement {
     const GasExpr base = context.nodes.word(unit == Unit::ram      ? ".Lram_base"
                                             : unit == Unit::eeprom ? ".Leeprom"
                                                                    : ".Lflash");
-    if (value->kind == gas::Expr::Kind::word && value->text == "0") return base;
+    if (value->kind == gas::Expr::Kind::word &&
+        value->text.find_first_not_of("0x") == std::string_view::npos && value->text[0] == '0')
+      return base;
     return context.nodes.binary(base, Op::add, context.nodes.times(unit == Unit::code ? 2 : 1, value));
   }
 

@@ -118,12 +118,12 @@ std::string folded_message(std::string_view name, std::int64_t value) {
                      name, value);
 }
 
+bool is_float_constant(const Expr& expr) {
+  return facts::mentions_floats(expr.tokens()) && !facts::mentions_names(expr);
+}
+
 GasExpr truncated(Context& context, const Expr& expr) {
-  const ast::Tokens tokens = expr.tokens();
-  const bool is_symbolic = std::any_of(tokens.begin(), tokens.end(), [](const ast::Token& token) {
-    return token.kind == ast::TokenKind::name || token.kind == ast::TokenKind::pc || token.is_template();
-  });
-  if (is_symbolic && !facts::must_fold(expr)) {
+  if (facts::mentions_names(expr) && !facts::must_fold(expr)) {
     const Ratio ratio = ratio_of(context, expr);
     gas::Nodes& nodes = context.nodes;
     const GasExpr bottom = ratio.bottom != nullptr ? nodes.times(ratio.scale, ratio.bottom)

@@ -193,7 +193,7 @@ class LineWriter {
                         context_.between(*(statements[i + 1].first - 1), *statements[i + 1].first, " ")));
         continue;
       }
-      if (context_.folded && rows_.own().back().kind != Piece::Kind::remark)
+      if (context_.folded && !item.copy && rows_.own().back().kind != Piece::Kind::remark)
         rows_.add({" ", remark(context_.nodes.keep(eval::spell(statement.tokens())))});
       is_last ? finish_row() : rows_.flush(&line);
       if (expanded != nullptr) write_expansion(*expanded, item);

@@ -32,6 +32,8 @@ GasExpr function(Context& context, const ast::Expr& call, Need need);
 
 /// The integer that AVRASM2 makes of a float, or of a comparison or function of floats.
 GasExpr truncated(Context& context, const ast::Expr& expr);
+/// Whether it holds floats and no names, so that it is best folded as a whole.
+bool is_float_constant(const ast::Expr& expr);
 std::string folded_message(std::string_view name, std::int64_t value);
 
 // addresses.cpp
