@@ -131,6 +131,8 @@ void Assembler::assign(const ast::Statement& statement) {
   const Value result = value(*statement.operands[1]);
   if (last_pass_ && narrow(result.to_integer()) != result.to_integer())
     context_.observe(Event::value_narrowed);
+  if (last_pass_ && (symbols_.is_waiting() || result.labels_used != 0))
+    note_deferred_values(*statement.operands[1]);
   provisional_ |= result.unknown;
   symbols_.define_value(name, statement.directive() == Directive::equ ? Kind::constant : Kind::variable,
                         result);
@@ -142,6 +144,22 @@ void Assembler::assign(const ast::Statement& statement) {
       corrected_value(sources[*file].path, name.text(), result.integer)) {
     symbols_.mark_outdated(name);
   }
+}
+
+/// avr-as waits for later symbols, and for flash labels, which `.org` or `.balign` may keep from being
+/// measured.
+void Assembler::note_deferred_values(const Expr& value) {
+  std::vector<ast::NameId> deferred;
+  std::int64_t unfixed = 0;
+  for (const ast::Token& token : value.tokens()) {
+    const Symbols::Entry* entry = token.kind == ast::TokenKind::name ? symbols_.find(token) : nullptr;
+    const bool waits = entry == nullptr ? token.kind == ast::TokenKind::pc
+                                        : !symbols_.is_above(*entry) || entry->deferred ||
+                                              (entry->labels_used & avr::bit(avr::Segment::code)) != 0;
+    if (waits) deferred.push_back(context_.tree.names().name_of(token));
+    if (waits || (entry != nullptr && entry->kind == Kind::label)) ++unfixed;
+  }
+  for (const ast::NameId name : deferred) context_.observe(Event::deferred_value, name, unfixed);
 }
 
 void Assembler::define_alias(const ast::Statement& statement) {

@@ -48,6 +48,7 @@ class Assembler final : private Environment {
   void execute();
   void directive(const ast::Statement& statement);
   void assign(const ast::Statement& statement);
+  void note_deferred_values(const ast::Expr& value);
   void define_alias(const ast::Statement& statement);
   void message(const ast::Statement& statement);
   void pragma();

@@ -28,6 +28,19 @@ void for_each_slot(Program& program, Visit visit) {
 
 constexpr std::size_t index(Unit unit) { return static_cast<std::size_t>(unit); }
 
+/// avr-as misreads a symbol that is an address plus something that it does not know yet: `.equiv a, label +
+/// later`. As a plain number, the same symbol can be made safe.
+bool is_deferred_offset(const Program& program, const Flow& flow, const Linear& form, bool circular) {
+  const std::span<const Observation> deferred = program.seen.on(*flow.item->line, Event::deferred_value);
+  return std::any_of(deferred.begin(), deferred.end(), [&](const Observation& seen) {
+    if (seen.value > 1) return true;
+    if (circular || flow.item->line->is_template) return false;
+    return form.whole() == Unit::number ||
+           (form.address->first->is_word() && program.kept_define(*form.address->first) == nullptr &&
+            program.tree.names().name_of(*form.address->first) != seen.operand);
+  });
+}
+
 }  // namespace
 
 Slot* slot_of(const Program& program, const Token& word, const Scope& scope) {
@@ -175,6 +188,7 @@ void Units::infer(Slot& slot, unsigned depth) {
   slot.unit = Unit::number;
   constexpr unsigned deepest = 200;
   std::array<std::size_t, 6> votes{slot.plain_flows};
+  bool has_deferred_offset = false;
   for (const Flow& flow : slot.flows) {
     slot.may_wait |= depth == deepest;
     if (depth == deepest) break;
@@ -188,12 +202,16 @@ void Units::infer(Slot& slot, unsigned depth) {
     // A label that cannot be converted outvotes all symbols, which can be adapted.
     const bool is_fixed = !flow.call.empty() && flow.expr->kind == ExprKind::name &&
                           (program_.name(*flow.expr->first).kinds & Name::label) != 0;
-    if (!circular)
-      votes[index(linear(*flow.expr, *flow.item, *flow.scope).whole())] += is_fixed ? slot.flows.size() : 1;
+    const Linear form = linear(*flow.expr, *flow.item, *flow.scope);
+    if (!circular) votes[index(form.whole())] += is_fixed ? slot.flows.size() : 1;
+    has_deferred_offset |= !slot.is_parameter && is_deferred_offset(program_, flow, form, circular);
   }
   slot.progress = Slot::Progress::done;
-  if (slot.forced && !slot.pinned) slot.unit = *slot.forced;
-  if (slot.pinned || slot.forced) return;
+  if (slot.pinned || has_deferred_offset) return;
+  if (slot.forced) {
+    slot.unit = *slot.forced;
+    return;
+  }
 
   const std::size_t code = std::exchange(votes[index(Unit::code)], 0);
   const auto kinds = std::count_if(votes.begin(), votes.end(), [](std::size_t count) { return count != 0; });

@@ -28,9 +28,10 @@ EarlySymbols::EarlySymbols(facts::Program& program) : program_(program) {
   }
   for (const auto& [id, written_out] : symbols_) {
     facts::Slot* slot = program.names[id].slot;
-    if (!written_out || slot == nullptr) continue;
+    if (slot == nullptr) continue;
     slot->pinned = true;
-    program.measurements.insert(program.measurements.end(), slot->flows.begin(), slot->flows.end());
+    if (written_out)
+      program.measurements.insert(program.measurements.end(), slot->flows.begin(), slot->flows.end());
   }
 }
 
@@ -98,8 +99,8 @@ void EarlySymbols::write_start(Context& context, FileId main_file) const {
       write_constant(
           context, main_file, context.text(".Llast.{}", text),
           [&](std::size_t run) { return value(run, true); }, "");
-    context.rows.write({".set ", text, written_out && changes(id) ? ", .Lfirst." : ", .Llast.", text, " ",
-                        remark("it is used above its definition")});
+    context.rows.write({".set ", text, written_out && changes(id) ? ", .Lfirst." : ", .Llast.", text,
+                        written_out ? " " : " | 0 ", remark("it is used above its definition")});
   }
 }
 
@@ -115,7 +116,7 @@ void EarlySymbols::write_end(Context& context, FileId main_file) const {
            " is used above its definition and has changed; update its value at the top of this file\""});
       context.rows.write({".endif"});
     } else {
-      context.rows.write({".equiv .Llast.", text, ", ", text});
+      context.rows.write({".equiv .Llast.", text, ", ", text, " | 0"});
     }
     if (has_flag(id)) context.rows.write({".endif"});
   }

@@ -79,7 +79,7 @@ void Flash::study(std::size_t index) {
         overwriting_lines_.insert(line);
     }
     has_empty_ |= is_empty;
-    has_inner_origin_ |= has_origin && at != start;
+    has_inner_origin_ |= has_origin && (at != start || owner != i);
     uses_blocks_ |= at < reached || (is_empty && has_origin);
     reached = std::max(reached, block.bytes.end);
   }

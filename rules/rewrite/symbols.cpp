@@ -45,6 +45,37 @@ bool is_sum_with_itself(const Context& context, const Expr& value, const ast::To
          std::none_of(value.right->tokens().begin(), value.right->tokens().end(), is_self);
 }
 
+bool is_deferred(const Context& context, const Expr& part) {
+  const facts::Program& program = context.program;
+  if (!context.item->seen) return context.units.mentions_address(part, *context.item, *context.scope);
+  const ast::Tokens tokens = part.tokens();
+  return context.saw(Event::deferred_value) &&
+         std::any_of(tokens.begin(), tokens.end(), [&](const ast::Token& token) {
+           if (!token.is_word()) return token.is_template();
+           return program.kept_define(token) != nullptr ||
+                  !program.seen
+                       .value(*context.item->line, Event::deferred_value, program.tree.names().name_of(token))
+                       .unseen();
+         });
+}
+
+/// While `k` is deferred, `.equiv a, k + 2` is 2 to avr-as, and 2.26 reads `.equiv a, 2 - k` as 0 in `a*1`.
+/// It gives no message. Any other outermost operator is safe, and so is the difference of two addresses.
+bool is_misread_sum(const Context& context, const Expr& whole) {
+  const Expr& value = ast::ungrouped(whole);
+  if (!is_deferred(context, value)) return false;
+  const auto is_address = [&](const Expr* part) {
+    return context.units.linear(*part, *context.item, *context.scope).address != nullptr;
+  };
+  if (value.kind == ExprKind::apply) return true;
+  if (value.kind == ExprKind::unary || value.kind == ExprKind::function) return false;
+  if (value.kind != ExprKind::binary) return !is_address(&value);
+  if (ast::precedence(value.op) != ast::Precedence::sum) return context.item->line->is_template;
+  if (!is_deferred(context, *value.right)) return is_misread_sum(context, *value.left);
+  const auto is_label = [&](const Expr* part) { return part->token_count == 1 && is_address(part); };
+  return value.op == ast::Op::add || !is_label(value.left) || !is_label(value.right);
+}
+
 /// No program may get such a value from a device file that we chose, not even after an edit.
 bool is_outdated(const Context& context, const ast::Token& name, const Expr& value) {
   return value.kind == ExprKind::integer &&
@@ -97,6 +128,9 @@ void assignment(Context& context, const ast::Statement& statement) {
   GasExpr result = in_unit(context, value, unit);
   if (unit == Unit::number && (context.saw(Event::value_narrowed) || has_wide_literal(value)))
     result = context.helper(gas::Helper::signed32, {result});
+  // A variable that waits can be added to, but avr-as fails on any other use in its own new value.
+  if (unit == Unit::number && is_misread_sum(context, value) && !is_sum_with_itself(context, value, token))
+    result = context.nodes.binary(context.nodes.group(result), ast::Op::bit_or, context.nodes.number(0));
 
   const bool is_once = statement.directive() == ast::Directive::equ &&
                        !(is_name && (context.early.contains(token) || (name.kinds & Name::alias) != 0));
