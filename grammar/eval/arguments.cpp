@@ -1,6 +1,7 @@
 #include "grammar/eval/arguments.hpp"
 
 #include "grammar/eval/context.hpp"
+#include "grammar/source/limits.hpp"
 #include "grammar/source/text.hpp"
 
 namespace avrasm::eval {
@@ -20,6 +21,22 @@ std::vector<PastePart> paste_parts(Span word) {
     word.remove_prefix(size);
   }
   return parts;
+}
+
+std::size_t substituted_size(ast::Tokens tokens, Arguments arguments) {
+  const auto argument = [&](std::uint32_t index) {
+    return index < arguments.size() ? arguments[index]->tokens() : ast::Tokens();
+  };
+  std::size_t size = 0;
+  for (const ast::Token& token : tokens) {
+    size += token.kind == ast::TokenKind::parameter ? argument(token.id).size() : 1;
+    if (token.kind != ast::TokenKind::paste) continue;
+    for (const PastePart& part : paste_parts(token.text())) {
+      for (const ast::Token& piece : argument(part.parameter.value_or(UINT32_MAX))) size += piece.size;
+      if (size > limits::expanded_tokens) return size;
+    }
+  }
+  return size;
 }
 
 std::optional<std::uint32_t> substitute(ast::Tokens tokens, Arguments arguments, ast::Tree& tree,

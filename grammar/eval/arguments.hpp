@@ -19,6 +19,9 @@ struct PastePart {
 /// `P@0x@1` has the parts `P`, `@0`, `x` and `@1`.
 std::vector<PastePart> paste_parts(Span word);
 
+/// What `substitute` would make, in tokens; a pasted word counts by its bytes.
+std::size_t substituted_size(ast::Tokens tokens, Arguments arguments);
+
 /// Appends `tokens` to `result`, with the arguments in place of the parameters.
 /// Gives the number of the first parameter that has no argument, if there is one.
 std::optional<std::uint32_t> substitute(ast::Tokens tokens, Arguments arguments, ast::Tree& tree,

@@ -146,13 +146,13 @@ const Line* Reader::resolve(const Line& line, const Text& text) {
     if (preprocessor_.would_expand(line)) resolved = preprocessor_.expand(false);
     if (resolved != &line && !spend(line.token_count)) return nullptr;
   } else if (resolved = preprocessor_.expand_arguments(); resolved != nullptr && resolved->is_template) {
+    if (!spend(substituted_size(resolved->tokens(), *text.arguments))) return nullptr;
     scratch_.clear();
     if (const auto missing = substitute(resolved->tokens(), *text.arguments, context_.tree, scratch_)) {
       context_.report(Check::macro_argument, {}, "the call gives no argument for @{}", *missing)
           .help("arguments count from @0, and a #define that holds commas is still one argument");
       return nullptr;
     }
-    if (!spend(scratch_.size())) return nullptr;
     resolved = &context_.tree.with_tokens(line, scratch_);
   }
   if (resolved == nullptr) return nullptr;

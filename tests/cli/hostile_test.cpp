@@ -1,0 +1,156 @@
+// Input that is out to break the translator. Each ends in an error that names the cause, with nothing
+// written.
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "grammar/source/diagnostics.hpp"
+#include "grammar/source/limits.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace avrasm::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string repeat(std::string_view text, std::size_t count) {
+  std::string all;
+  while (count-- > 0) all += text;
+  return all;
+}
+
+/// `format` gets each number from 1 to `count`, and the one before it.
+std::string chain(std::string_view format, int count) {
+  std::string all;
+  for (int i = 1; i <= count; ++i) all += fmt::format(fmt::runtime(format), i, i - 1);
+  return all;
+}
+
+struct Hostile : testing::Test, Sandbox {
+  ToolResult translate(const std::string& source) const {
+    write("a.asm", source);
+    return avrasm2gas({"translate", "a.asm", "-o", "out/a.S"});
+  }
+
+  void expect_refusal(const std::string& source, std::string_view cause) const {
+    SCOPED_TRACE(source.substr(0, 60));
+    const ToolResult result = translate(source);
+    EXPECT_EQ(result.status, 1) << result;
+    EXPECT_THAT(result.err, HasSubstr(cause));
+    EXPECT_LT(result.err.size(), 300'000U);
+    EXPECT_FALSE(exists("out"));
+  }
+
+  void expect_success(const std::string& source) const {
+    SCOPED_TRACE(source.substr(0, 60));
+    const ToolResult result = translate(source);
+    EXPECT_EQ(result.status, 0) << result;
+  }
+
+  void TearDown() override {
+#ifndef __SANITIZE_ADDRESS__
+    rusage children{};
+    getrusage(RUSAGE_CHILDREN, &children);
+    EXPECT_LT(children.ru_maxrss, 1 << 20) << "KiB";
+#endif
+  }
+};
+
+TEST_F(Hostile, FilesThatIncludeThemselves) {
+  expect_refusal(".include \"a.asm\"\n", "[limit]");
+  expect_refusal(repeat("#include \"a.asm\"\n", 10), "[limit]");
+}
+
+TEST_F(Hostile, IncludesThatMultiply) {
+  write("f0.inc", ".set n = 1\n");
+  for (int i = 1; i <= 12; ++i)
+    write(fmt::format("f{}.inc", i), repeat(fmt::format(".include \"f{}.inc\"\n", i - 1), 10));
+  expect_refusal(".include \"f12.inc\"\n", "[limit]");
+}
+
+TEST_F(Hostile, MacrosThatMultiply) {
+  expect_refusal(".macro m\nm\nm\n.endm\nm\n", "[limit]");
+  expect_refusal(
+      ".macro m0\n.endm\n" + chain(".macro m{0}\n" + repeat("m{1}\n", 10) + ".endm\n", 12) + "m12\n",
+      "[limit]");
+}
+
+TEST_F(Hostile, ArgumentsThatMultiply) {
+  expect_refusal(".macro m\nm " + repeat("@0+", 30) + "1\n.endm\nm 1\n", "[limit]");
+  expect_refusal(".macro m\nm " + repeat("@0", 30) + "\n.endm\nm name\n", "[limit]");
+}
+
+TEST_F(Hostile, DefinesThatDouble) {
+  expect_refusal("#define D0 1\n" + chain("#define D{0} D{1}+D{1}\n", 60) + ".dw D60\n", "[limit]");
+  expect_refusal("#define F(x) x + x\n.dw " + repeat("F(", 60) + "1" + repeat(")", 60) + '\n', "error");
+  expect_refusal("#define D0 1\n" + chain("#define D{0} D{1}\n", 20'000) + ".dw D20000\n", "[limit]");
+  expect_refusal("#define A B\n#define B A\n.dw A\n", "error");
+}
+
+TEST_F(Hostile, DeepExpressions) {
+  const std::string nested = repeat("(", 200'000) + "1" + repeat(")", 200'000) + '\n';
+  expect_refusal(".dw " + nested, "[limit]");
+  expect_refusal("#if " + nested + "#endif\n", "[limit]");
+  expect_refusal(".macro m\n.dw @0\n.endm\nm " + nested, "[limit]");
+  expect_refusal(".dw " + repeat("~", 200'000) + "1\n", "[limit]");
+  expect_refusal(".dw " + repeat("low(", 100'000) + "1\n", "[limit]");
+  expect_refusal(".dw " + repeat("1+", 200'000) + "1\n", "[limit]");
+}
+
+TEST_F(Hostile, LongChainsAndDeepConditionalsNeedNoStack) {
+  expect_success(".equ c0 = 1\n" + chain(".equ c{0} = c{1}\n", 30'000) + "ldi r16, c30000\n");
+  const ToolResult nested =
+      translate(repeat(".if 1\n#if 1\n", 20'000) + "nop\n" + repeat("#endif\n.endif\n", 20'000));
+  EXPECT_TRUE(nested.status == 0 || (nested.status == 1 && nested.err.find("[limit]") != std::string::npos))
+      << nested;
+}
+
+TEST_F(Hostile, HugeLinesAndFiles) {
+  expect_refusal(".db " + repeat("1,", limits::line_bytes / 2) + "1\n", "[limit]");
+  write("big.inc", "");
+  std::filesystem::resize_file(path("big.inc"), limits::file_bytes + 1);
+  expect_refusal(".include \"big.inc\"\n", "limit");
+}
+
+TEST_F(Hostile, IncludesThatAreNoFiles) {
+  write("folder/file", "");
+  ASSERT_EQ(mkfifo(path("pipe").c_str(), 0600), 0);
+  for (const char* name : {"folder", "pipe", "/dev/zero", ""}) {
+    expect_refusal(fmt::format(".include \"{}\"\n", name), "a.asm:1:");
+  }
+}
+
+TEST_F(Hostile, ABinaryFile) { expect_refusal(read_file(program_path()).substr(0, 200'000), "[encoding]"); }
+
+TEST_F(Hostile, HugeAddresses) {
+  expect_refusal(".org 0x7fffffff\nnop\n", "[limit]");
+  expect_refusal(".eseg\n.org 0x7fffffff\n.db 1\n", "[limit]");
+  expect_refusal(".dseg\n.byte 0x7fffffff\n.byte 0x7fffffff\n", "[limit]");
+}
+
+TEST_F(Hostile, TheMostNegativeNumberDividedByMinusOne) {
+  for (const char* source : {".dq (1<<63) / -1\n", ".dq (1<<63) % -1\n", "#if (1<<63) / -1\n#endif\n",
+                             ".equ a = 1<<31\n.dd a / -1\n", ".dq -(1<<63), abs(1<<63), int(1.0e300)\n"}) {
+    write("a.asm", source);
+    const ToolResult result = avrasm2gas({"verify", "a.asm"});
+    EXPECT_LE(result.status, 1) << source << result;
+    EXPECT_THAT(result.err, testing::Not(HasSubstr("[mismatch]"))) << source;
+  }
+}
+
+TEST_F(Hostile, ABatchFileThatRepeatsLongCommands) {
+  const std::string loop = " in (" + repeat("a ", 100) + ") do ";
+  write("build.bat", "for %%x" + loop + "for %%y" + loop + "echo " + repeat("avrasm2 ", 900) + '\n');
+  const ToolResult result = avrasm2gas({"translate", "build.bat"});
+  EXPECT_NE(result.status, 0);
+  EXPECT_THAT(result.err, HasSubstr("over the limit"));
+}
+
+TEST_F(Hostile, EndlessErrors) {
+  expect_refusal(repeat("ldi r1, unknown\n", 100'000), "stopping at the limit");
+}
+
+}  // namespace
+}  // namespace avrasm::test
