@@ -23,8 +23,8 @@ void define_literals(Patterns& patterns) {
   patterns.define("float", {"{0..20}.{0..99}", ".5", "1.5e2", "2.5e-1"});
   patterns.define("string", {"\"{text}\"", "\"{text}{text}\"", "\"{text}{text}{text}\""});
   patterns.define("text",
-                  {"a",    "Hello", " ", ";",  ", ", "//",  "/*",   "*/",       "\\n", "\\0",  "?\?/ ",
-                   "it's", "#",     "$", "@0", "%d", "AVR", "\xE9", "\xC3\xA9", "()",  "\\t0", "="});
+                  {"a",    "Hello", " ", ";",  ", ", "//",  "/**/", "*/",       "\\n", "\\0",  "?\?/ ",
+                   "it's", "#",     "$", "@9", "%d", "AVR", "\xE9", "\xC3\xA9", "()",  "\\t0", "="});
 }
 
 /// AVRASM2's precedence, written with no more parentheses than it needs: avr-as would group most of it

@@ -219,9 +219,9 @@ class Generator {
 
   void constant() {
     const std::string name = new_name("Const_");
-    if (random_.chance(12)) {
-      // A constant that uses a later label is itself safe only in operands.
-      line(".equ " + name + " = {label} + {0..9}");
+    if (random_.chance(30)) {
+      // A constant that uses later symbols must stay out of conditions and addresses.
+      line(".equ " + name + (random_.chance(40) ? " = {label} + {symbol}" : " = {expr}"));
     } else {
       line(".{~equ} " + name + "{_}={_}" + (random_.chance(40) ? "{number}" : "{expr:above}"));
       now_defined(name);

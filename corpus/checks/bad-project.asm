@@ -1,0 +1,3 @@
+; run: translate --config bad-project.toml
+; expect: bad-project
+        nop

@@ -1,0 +1,1 @@
+target_link_libraries(corpus_tests PRIVATE test_generator)
