@@ -229,7 +229,8 @@ void Assembler::note_variables_beside_floats(const Expr& expr) {
     return;
   for (const ast::Token& token : tokens) {
     const Symbols::Entry* entry = token.kind == ast::TokenKind::name ? symbols_.find(token) : nullptr;
-    if (entry != nullptr)
+    // No guard can test a later label.
+    if (entry != nullptr && (entry->kind != Kind::label || symbols_.is_above(*entry)))
       context_.observe(Event::variable_value, context_.tree.names().name_of(token), entry->value);
     if (token.kind == ast::TokenKind::pc)
       context_.observe(Event::variable_value, context_.tree.names().name_of(token), pc().integer);

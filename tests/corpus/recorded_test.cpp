@@ -27,8 +27,9 @@ std::vector<std::string_view> comments_in(std::string_view text) {
     const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     if (rest.starts_with('"')) {
       at += std::min(line.find('"', 1), line.size());
-    } else if (rest.starts_with('\'') && line.find('\'', 2) <= 3) {
-      at += line.find('\'', 2);
+    } else if (rest.starts_with('\'')) {
+      const std::size_t closing = line.find('\'', rest.starts_with("'\\") ? 3 : 2);
+      if (closing <= 5) at += closing;
     } else if (rest.starts_with(';') || rest.starts_with("//")) {
       at += comments.emplace_back(line).size();
     } else if (rest.starts_with("/*")) {
