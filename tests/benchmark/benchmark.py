@@ -54,7 +54,9 @@ class Bench:
 
     def avra(self, program: Program) -> Command:
         outputs = [word for flag in "oed" for word in (f"-{flag}", str(self.out / flag))]
-        return ["avra", *program.options, "-I", DEVICE_FILES, *outputs, program.source.name]
+        # After an error avra deletes the .hex, .obj and .map files beside its source, so it gets a copy.
+        source = shutil.copyfile(program.source, self.scratch / "avra.asm")
+        return ["avra", *program.options, "-I", ".", "-I", DEVICE_FILES, *outputs, str(source)]
 
     def once(self, command: Command, folder: Path) -> tuple[float, int]:
         """Milliseconds and exit status."""
