@@ -59,7 +59,7 @@ bool needs_parentheses(const Expr& operand, const Expr& parent, bool is_right) {
 
 class ExpressionPrinter {
  public:
-  explicit ExpressionPrinter(std::string& out) : out_(out) {}
+  explicit ExpressionPrinter(TextBuffer& out) : out_(out) {}
 
   void print(const Expr& expr) {
     switch (expr.kind) {
@@ -105,10 +105,10 @@ class ExpressionPrinter {
   }
 
   [[nodiscard]] bool ends_in_exponent() const {
-    if (to_lower(out_.back()) != 'e') return false;
+    if (to_lower(out_.view().back()) != 'e') return false;
     std::size_t start = out_.size();
-    while (start > 0 && is_name_character(out_[start - 1])) --start;
-    return is_digit(out_[start]);
+    while (start > 0 && is_name_character(out_.view()[start - 1])) --start;
+    return is_digit(out_.view()[start]);
   }
 
   void unary(const Expr& expr) {
@@ -143,13 +143,13 @@ class ExpressionPrinter {
     out_ += ')';
   }
 
-  std::string& out_;
+  TextBuffer& out_;
   const Expr* shielded_ = nullptr;
 };
 
 }  // namespace
 
-void print(const gas::Expr& expr, std::string& out) {
+void print(const gas::Expr& expr, TextBuffer& out) {
   if (expr.kind == Kind::word) {
     out += expr.text;
   } else {

@@ -1,6 +1,7 @@
 #include "translator/printer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "grammar/eval/device_files.hpp"
@@ -16,7 +17,9 @@ constexpr std::size_t none = std::string_view::npos;
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 std::size_t count_blanks(std::string_view text) {
-  return static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), is_blank) - text.begin());
+  std::size_t count = 0;
+  while (count < text.size() && is_blank(text[count])) ++count;
+  return count;
 }
 
 std::size_t line_end_size(std::string_view text) { return text.starts_with("\r\n") ? 2 : 1; }
@@ -52,27 +55,19 @@ void Printer::select(FileId file, std::string_view path, bool preamble) {
     Draft& draft = drafts_.emplace_back(Draft{{file, std::string(path)}});
     // Keeping CRLF lets `git blame` follow the lines that do not change.
     draft.line_end = first_end != none && first_end > 0 && source[first_end - 1] == '\r' ? "\r\n" : "\n";
-    draft.counted_to = source.data();
+
     draft.is_device_file = eval::is_device_file(sources_[file].path);
-    draft.body.text.reserve(source.size() + source.size() / 8 + 4096);
+    draft.body.text.reserve(source.size() + source.size() / 4);
   }
   draft_ = &drafts_[entry->second];
   out_ = preamble ? &draft_->preamble : &draft_->body;
   row_start_ = out_->text.size();
 }
 
-std::uint32_t Printer::line_number(const ast::Line& line) {
-  const std::string_view source = sources_[draft_->file.source].text;
-  // The lines of an expanded call count as the line of the call.
-  if (line.original == nullptr && contains(source, line.text()) && line.data > draft_->counted_to) {
-    draft_->line += static_cast<std::uint32_t>(std::count(draft_->counted_to, line.data, '\n'));
-    draft_->counted_to = line.data;
-  }
-  return draft_->line;
-}
-
 void Printer::write(const gas::Line& line) {
-  row_line_ = line.source != nullptr ? line_number(*line.source) : 0;
+  // The lines of an expanded call count as the line of the call.
+  if (line.source != nullptr && line.source->original == nullptr) draft_->line = line.source->number;
+  row_line_ = line.source != nullptr ? draft_->line : 0;
   for (const gas::Piece& each : line.pieces) piece(each, line);
   if (line.ends || remark_) end_row();
 }
@@ -84,12 +79,18 @@ std::string Printer::to_text(gas::Pieces pieces) {
     if (each.kind != Kind::remark) piece(each, {});
   }
   out_ = out;
-  return std::move(scratch.text);
+  return std::move(scratch.text).take();
 }
 
 void Printer::piece(const gas::Piece& piece, const gas::Line& line) {
   switch (piece.kind) {
-    case Kind::code: (remark_ ? *remark_ : out_->text) += piece.text; return;
+    case Kind::code:
+      if (remark_) {
+        *remark_ += piece.text;
+      } else {
+        out_->text += piece.text;
+      }
+      return;
     case Kind::expr: return print(*piece.expr, out_->text);
     case Kind::blank: return blank(piece.text);
     case Kind::comments: return comments(piece.text, line);
@@ -98,14 +99,14 @@ void Printer::piece(const gas::Piece& piece, const gas::Line& line) {
 }
 
 void Printer::end_row() {
-  flush_remark();
+  if (remark_) flush_remark();
   out_->text += draft_->line_end;
   out_->source_lines.push_back(row_line_);
   row_start_ = out_->text.size();
 }
 
 bool Printer::is_directive_row() const {
-  const std::string_view row = std::string_view(out_->text).substr(row_start_);
+  const std::string_view row = out_->text.view().substr(row_start_);
   return row.substr(count_blanks(row)).starts_with('#');
 }
 
@@ -121,7 +122,7 @@ void Printer::blank(std::string_view gap) {
       size = line_end_size(gap);
     } else {
       size = gap.starts_with("/*") ? comment_size(gap) : 1;
-      if (gap[0] != '\\' && !is_blank(out_->text.back())) out_->text += ' ';
+      if (gap[0] != '\\' && !is_blank(out_->text.view().back())) out_->text += ' ';
     }
     gap.remove_prefix(size);
   }
@@ -137,7 +138,7 @@ void Printer::keep_column(std::string_view& blanks, const gas::Line& line) {
   const auto column = static_cast<std::size_t>(blanks.data() - line.source->data) + blanks.size();
   const std::size_t width = out_->text.size() - row_start_;
   if (column > 200) return;
-  out_->text.append(column > width ? column - width : 1, ' ');
+  for (std::size_t count = column > width ? column - width : 1; count > 0; --count) out_->text += ' ';
   blanks = {};
 }
 
@@ -170,7 +171,6 @@ void Printer::comments(std::string_view text, const gas::Line& line) {
 }
 
 void Printer::flush_remark() {
-  if (!remark_) return;
   std::string text = *std::exchange(remark_, std::nullopt);
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c == '\r' || c == '\n'; }, ' ');
@@ -178,14 +178,22 @@ void Printer::flush_remark() {
 }
 
 bool Printer::is_hazardous(std::string_view comment) const {
-  for (std::size_t i = 1; i < comment.size(); ++i) {
+  static constexpr std::array<bool, 256> may_matter = [] {
+    std::array<bool, 256> table{};
+    for (const unsigned char c : std::string_view("*?(_")) table[c] = true;
+    return table;
+  }();
+  for (std::size_t i = 0; i < comment.size(); ++i) {
     const char c = comment[i];
+    if (!may_matter[static_cast<unsigned char>(c)]) continue;
+    if (c == '_' && comment.substr(i).starts_with("_Pragma")) return true;
+    if (i == 0) continue;
     if (c == '*' && comment[i - 1] == '/') return true;
     if (c == '?' && comment[i - 1] == '?' && i + 1 < comment.size() &&
         std::string_view("=/'()!<>-").find(comment[i + 1]) != none)
       return true;
-    if (c != '(' && !(c == 'a' && comment.substr(0, i + 1).ends_with("_Pragma"))) continue;
-    std::size_t end = c == '(' ? i : i + 1;
+    if (c != '(') continue;
+    std::size_t end = i;
     while (end > 0 && is_blank(comment[end - 1])) --end;
     std::size_t start = end;
     while (start > 0 && is_name_character(comment[start - 1])) --start;
@@ -195,7 +203,7 @@ bool Printer::is_hazardous(std::string_view comment) const {
 }
 
 void Printer::line_comment(std::string_view marker, std::string_view text) {
-  std::string& out = out_->text;
+  TextBuffer& out = out_->text;
   // On a `#` line, a `;` would become part of the definition. Elsewhere `//` after it hides the rest from
   // cpp.
   out += marker != ";" || is_directive_row() ? "//" : is_hazardous(text) ? ";//" : ";";
@@ -215,15 +223,52 @@ void Printer::write_header(FileId file, std::span<const std::string> comments) {
   }
   end_row();
   out_ = &draft_->preamble;
-  if (!out_->text.empty()) end_row();
+  if (out_->text.size() != 0) end_row();
+}
+
+void Printer::annotate(std::span<const rewrite::Annotation> annotations) {
+  std::map<FileId, std::vector<std::pair<Location, const rewrite::Annotation*>>> by_file;
+  for (const rewrite::Annotation& annotation : annotations) {
+    const std::optional<Location> place = sources_.locate(annotation.place);
+    if (place && index_.contains(place->file)) by_file[place->file].emplace_back(*place, &annotation);
+  }
+  for (auto& [file, list] : by_file) {
+    std::stable_sort(list.begin(), list.end(),
+                     [](const auto& a, const auto& b) { return a.first.line < b.first.line; });
+    annotate(drafts_[index_.at(file)], list);
+  }
+}
+
+void Printer::annotate(Draft& draft,
+                       std::span<const std::pair<Location, const rewrite::Annotation*>> annotations) {
+  const Text plain = std::exchange(draft.body, {});
+  draft_ = &draft;
+  out_ = &draft.body;
+  out_->text.reserve(plain.text.size() + 100 * annotations.size());
+  row_line_ = 0;
+  std::string_view rest = plain.text.view();
+  for (const std::uint32_t line : plain.source_lines) {
+    for (; !annotations.empty() && annotations[0].first.line <= line; annotations = annotations.subspan(1)) {
+      const Span source = annotations[0].first.line_text;
+      row_start_ = out_->text.size();
+      out_->text += source.substr(0, count_blanks(source));
+      remark_ = " " + annotations[0].second->text;
+      end_row();
+    }
+    const std::size_t size = rest.find('\n') + 1;
+    out_->text += rest.substr(0, size);
+    out_->source_lines.push_back(line);
+    rest.remove_prefix(size);
+  }
+  out_->text += rest;
 }
 
 std::vector<OutputFile> Printer::finish() {
   std::vector<OutputFile> files;
   for (Draft& draft : drafts_) {
     OutputFile& file = files.emplace_back(std::move(draft.file));
-    file.text = std::move(draft.body.text);
-    file.text.insert(0, draft.header.text + draft.preamble.text);
+    file.text = std::move(draft.body.text).take();
+    file.text.insert(0, std::move(draft.header.text).take() + std::move(draft.preamble.text).take());
     file.source_lines = std::move(draft.body.source_lines);
     file.source_lines.insert(file.source_lines.begin(),
                              draft.header.source_lines.size() + draft.preamble.source_lines.size(), 0);

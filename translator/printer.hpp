@@ -6,6 +6,7 @@
 #include <set>
 
 #include "rules/gas/line.hpp"
+#include "translator/text_buffer.hpp"
 #include "translator/translation.hpp"
 
 namespace avrasm {
@@ -21,12 +22,14 @@ class Printer final : public gas::Sink {
 
   /// Puts comments at the very top of a main file.
   void write_header(FileId file, std::span<const std::string> comments);
+  /// Puts each annotation above the first row of its line.
+  void annotate(std::span<const rewrite::Annotation> annotations);
   std::vector<OutputFile> finish();
   [[nodiscard]] std::size_t comments_written() const { return comments_; }
 
  private:
   struct Text {
-    std::string text;
+    TextBuffer text;
     std::vector<std::uint32_t> source_lines;
   };
   struct Draft {
@@ -35,7 +38,7 @@ class Printer final : public gas::Sink {
     Text preamble;
     Text body;
     std::string_view line_end;
-    const char* counted_to = nullptr;
+
     std::uint32_t line = 1;
     bool is_device_file = false;
   };
@@ -49,7 +52,7 @@ class Printer final : public gas::Sink {
   void end_row();
   [[nodiscard]] bool is_hazardous(std::string_view comment) const;
   [[nodiscard]] bool is_directive_row() const;
-  std::uint32_t line_number(const ast::Line& line);
+  void annotate(Draft& draft, std::span<const std::pair<Location, const rewrite::Annotation*>> annotations);
 
   const Sources& sources_;
   std::set<std::string, std::less<>> function_macros_;

@@ -26,6 +26,7 @@ Translation translate(eval::Workspace& workspace, std::span<const eval::Run> run
                       const rewrite::Request& request, Diagnostics& diagnostics) {
   Printer printer(workspace.sources());
   rewrite::Result result = rewrite::rewrite(workspace, runs, request, printer, diagnostics);
+  if (request.annotations) printer.annotate(request.annotations());
   std::set<FileId> main_files;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     const FileId file = runs[run].main_file;

@@ -103,6 +103,7 @@ struct Line {
   std::uint32_t token_count = 0;
   std::uint32_t statement_count = 0;
   LineId id = 0;
+  std::uint32_t number = 0;               ///< Of its first line in the file, from 1.
   Directive directive = Directive::none;  ///< Its first token, if that is a directive.
   bool parses = true;                     ///< A preprocessor line has no statements, and parses.
   bool is_template = false;               ///< It holds a macro parameter.

@@ -125,7 +125,10 @@ constexpr auto add_parameter = [](Lexer& lexer, Span text) {
   for (const char c : text.substr(1)) number = std::min(number * 10 + static_cast<unsigned>(c - '0'), 9999U);
   lexer.add(text, TokenKind::parameter, number);
 };
-constexpr auto note_long_comment = [](Lexer& lexer, Span /*text*/) { lexer.line.long_comment = true; };
+constexpr auto note_long_comment = [](Lexer& lexer, Span /*text*/) {
+  lexer.line.long_comment = lexer.line.spans_lines = true;
+};
+constexpr auto note_continuation = [](Lexer& lexer, Span /*text*/) { lexer.line.spans_lines = true; };
 constexpr auto note_open_comment = [](Lexer& lexer, Span text) {
   lexer.line.open_comment = text.substr(0, 2);
 };
@@ -140,7 +143,7 @@ constexpr auto short_comment = comment_open >> *(one<in_line>() - comment_close)
 constexpr auto long_comment =
     on(comment_open >> *(any_byte - comment_close) >> comment_close, note_long_comment) |
     on(comment_open >> *any_byte, note_open_comment);
-constexpr auto continuation = lit('\\') >> line_end;
+constexpr auto continuation = on(lit('\\') >> line_end, note_continuation);
 
 constexpr auto identifier = one<letter>() >> *one<word>();
 // A symbol may have dots, as in `packet.size`.
@@ -165,14 +168,15 @@ constexpr auto operators =
     op('^', Op::bit_xor) | op('%', Op::remainder);
 
 constexpr auto common = on(symbol >> !parameter, add_word) | token(',', TokenKind::comma) | line_comment |
-                        token(real, TokenKind::real) | token(integer, TokenKind::integer) |
+                        token(integer >> !lit('.'), TokenKind::integer) |
                         on(lit('.') >> identifier, add_directive) | op(lit('=') >> '=', Op::equal) |
                         token('=', TokenKind::assign) | token(':', TokenKind::colon) |
                         token('(', TokenKind::open) | token(')', TokenKind::close);
 
 // AVRASM2 drops these where they start no token.
 constexpr auto stray = lit('.') | '@' | '\\';
-constexpr auto rare = on(parameter >> !(one<word>() | parameter), add_parameter) |
+constexpr auto rare = token(real, TokenKind::real) | token(integer, TokenKind::integer) |
+                      on(parameter >> !(one<word>() | parameter), add_parameter) |
                       token(pasted, TokenKind::paste) | token(string, TokenKind::string) |
                       token(character, TokenKind::character) | short_comment | continuation | stray |
                       token('?', TokenKind::question) | token('$', TokenKind::dollar) |
@@ -187,7 +191,7 @@ constexpr auto line = *one<blank>() >> -preprocessor >>
 
 }  // namespace
 
-LexedLine lex_line(Span text, Names& names, std::vector<Token>& tokens) {
+[[gnu::flatten]] LexedLine lex_line(Span text, Names& names, std::vector<Token>& tokens) {
   LexedLine result;
   Lexer lexer{names, tokens, result};
   const char* position = text.data();

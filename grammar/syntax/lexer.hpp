@@ -11,6 +11,7 @@ struct LexedLine {
   Span text;                  ///< Without its line end.
   Span rest;                  ///< All that follows the line end.
   bool long_comment = false;  ///< The line ends with a block comment that spans lines.
+  bool spans_lines = false;   ///< By such a comment, or by a backslash.
   Span open_comment;          ///< The `/*` of a comment that is never closed.
 };
 

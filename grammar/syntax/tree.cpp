@@ -26,6 +26,12 @@ std::optional<Diagnostic> check_encoding(Span text) {
                "check the file's name; if it is the right file, remove the byte");
 }
 
+std::size_t count_line_feeds(Span text) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find('\n'); at != Span::npos; at = text.find('\n', at + 1)) ++count;
+  return count;
+}
+
 /// Where a directive that shapes the text makes a new line start, or the end of `tokens`.
 std::size_t end_of_line(Tokens tokens) {
   const Directive first = tokens.empty() ? Directive::none : tokens[0].directive();
@@ -40,7 +46,8 @@ std::size_t end_of_line(Tokens tokens) {
 
 /// Outside preprocessor lines AVRASM2 drops a `#`, unless a number follows.
 void drop_stray_hashes(std::vector<Token>& tokens) {
-  if (tokens.empty() || is_preprocessor(tokens[0].directive())) return;
+  const auto is_hash = [](const Token& token) { return token.kind == TokenKind::hash; };
+  if (std::none_of(tokens.begin(), tokens.end(), is_hash) || is_preprocessor(tokens[0].directive())) return;
   std::erase_if(tokens,
                 [](const Token& token) { return token.kind == TokenKind::hash && !is_digit(token.data[1]); });
 }
@@ -73,7 +80,8 @@ std::span<const Line> Tree::lines_of(Span text) {
 }
 
 std::optional<Diagnostic> Tree::read_lines(Span text, std::vector<Line>& lines) {
-  const auto line_ends = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+  const std::size_t line_ends = count_line_feeds(text);
+  std::uint32_t number = 1;
   if (token_count_ + line_ends <= limits::source_tokens) lines.reserve(line_ends + 8);
   while (!text.empty()) {
     scratch_.clear();
@@ -95,14 +103,15 @@ std::optional<Diagnostic> Tree::read_lines(Span text, std::vector<Line>& lines) 
                    fmt::format("the program is over the limit of {} tokens and lines", limits::source_tokens),
                    "");
     }
-    add_lines(line.text, arena_.copy(Tokens(scratch_)), lines);
+    add_lines(line.text, number, arena_.copy(Tokens(scratch_)), lines);
+    number += 1 + static_cast<std::uint32_t>(line.spans_lines ? count_line_feeds(line.text) : 0);
     lines.back().has_long_comment = line.long_comment;
     text = line.rest;
   }
   return std::nullopt;
 }
 
-void Tree::add_lines(Span text, Tokens tokens, std::vector<Line>& lines) {
+void Tree::add_lines(Span text, std::uint32_t number, Tokens tokens, std::vector<Line>& lines) {
   do {
     const std::size_t count = end_of_line(tokens);
     const std::size_t size =
@@ -113,6 +122,7 @@ void Tree::add_lines(Span text, Tokens tokens, std::vector<Line>& lines) {
     line.data = text.data();
     line.size = static_cast<std::uint32_t>(size);
     line.id = line_count_++;
+    line.number = number;
     parse(line, tokens.first(count));
     text.remove_prefix(size);
     tokens = tokens.subspan(count);

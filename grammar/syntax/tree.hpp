@@ -42,7 +42,7 @@ class Tree {
 
  private:
   std::optional<Diagnostic> read_lines(Span text, std::vector<Line>& lines);
-  void add_lines(Span text, Tokens tokens, std::vector<Line>& lines);
+  void add_lines(Span text, std::uint32_t number, Tokens tokens, std::vector<Line>& lines);
   void parse(Line& line, Tokens tokens);
 
   const Sources& sources_;

@@ -49,8 +49,7 @@ struct Context {
   Diagnostics& diagnostics;
   Rows rows;
 
-  std::vector<const Annotation*> annotations;  ///< In order of place.
-  bool is_trial = false;                       ///< Only `demoted` is wanted.
+  bool is_trial = false;  ///< Only `demoted` is wanted.
   std::string extra_option;
   gas::Nodes nodes;
   Needs needs;

@@ -46,6 +46,7 @@ GasExpr item_value(Context& context, const ast::Statement& statement, std::size_
   const Expr& item = *statement.operands[index];
   const std::int64_t mask = (std::int64_t{1} << (8 * std::min(size, 4U))) - 1;
   const bool fits = item.kind == ExprKind::integer && item.integer >= 0 && item.integer <= mask;
+  if (fits) return number(context, item);
   if (size == 1) {
     // In `.db`, AVRASM2's PC moves on one byte late.
     context.pc_offset =
@@ -55,11 +56,11 @@ GasExpr item_value(Context& context, const ast::Statement& statement, std::size_
     const bool keeps_shape = std::exchange(context.keeps_shape, has_pc);
     const GasExpr value = has_pc ? number(context, item, Need::low_bits) : byte_operand(context, item, true);
     context.keeps_shape = keeps_shape;
-    return fits || value->kind == gas::Expr::Kind::modifier || !lost_bits(context, statement, index)
+    return value->kind == gas::Expr::Kind::modifier || !lost_bits(context, statement, index)
                ? value
                : context.nodes.masked(value, mask);
   }
-  if (!fits && size < 8 && lost_bits(context, statement, index))
+  if (size < 8 && lost_bits(context, statement, index))
     return context.nodes.masked(number(context, item, size == 2 ? Need::low_bits : Need::exact), mask);
   return size == 2 ? word_operand(context, item, true) : number(context, item);
 }

@@ -32,7 +32,7 @@ class LineWriter {
       if (item.line->directive == Directive::endm && item.scope->signature != nullptr && is_translated(item))
         close_macro(item);
       blocks_.before(index_);
-      if (!item.copy && !context_.annotations.empty()) annotate(*item.line);
+
       write_line(item);
       blocks_.after(index_);
     }
@@ -45,21 +45,6 @@ class LineWriter {
   void close_macro(const Item& end) {
     for (const facts::MacroDefinition* definition : end.scope->signature->definitions) {
       if (&definition->scope == end.scope) fall_back_on_global_labels(context_, definition->body);
-    }
-  }
-
-  void annotate(const Line& line) {
-    const std::vector<const Annotation*>& all = context_.annotations;
-    if (!next_annotation_) {
-      next_annotation_ = std::lower_bound(all.begin(), all.end(), line.data,
-                                          [](const Annotation* a, const char* at) {
-                                            return std::less<>()(a->place.data(), at);
-                                          }) -
-                         all.begin();
-    }
-    for (auto& next = *next_annotation_;
-         next < all.size() && contains(line.text(), all[next]->place.substr(0, 0)); ++next) {
-      rows_.write({leading_blanks(line.text()), remark(all[next]->text)});
     }
   }
 
@@ -357,7 +342,7 @@ class LineWriter {
   Span head_;
   Span tail_;
   bool ends_ = true;
-  std::optional<std::size_t> next_annotation_;
+
   std::optional<std::size_t> last_disabled_;
 };
 

@@ -21,7 +21,8 @@ struct Module;
 struct Request {
   /// The path of a file's translation, relative to the output folder. Called once per file, main files first.
   std::function<std::string(FileId)> output_path;
-  std::vector<Annotation> annotations;
+  /// May be empty. It is called once the text is written, so whatever finds them can work meanwhile.
+  std::function<std::vector<Annotation>()> annotations;
   const Module* module = nullptr;  ///< Null for whole firmware. It is planned for a single run.
   std::vector<std::string> flags;  ///< More arguments for each build.
 };

@@ -46,11 +46,6 @@ class Attempt {
   Result write(gas::Sink& sink, Diagnostics& diagnostics) {
     const std::vector<FileId> files = name_files();
     Context context = make_context(sink, diagnostics);
-    for (const Annotation& annotation : request_.annotations) context.annotations.push_back(&annotation);
-    std::stable_sort(context.annotations.begin(), context.annotations.end(),
-                     [](const Annotation* a, const Annotation* b) {
-                       return std::less<>()(a->place.data(), b->place.data());
-                     });
     sink.beware_of(spellings_->function_macros());
     early_->check(diagnostics);
     for (const FileId file : files) write_file(context, file);

@@ -135,7 +135,7 @@ void Spellings::choose_alias_style() {
 std::vector<std::string> Spellings::function_macros() const {
   std::vector<std::string> found = helpers_;
   std::erase_if(found, [](const std::string& name) { return name.find("HERE") != std::string::npos; });
-  found.insert(found.end(), {"_Pragma", "__has_include"});
+  found.emplace_back("__has_include");
   for (const facts::DefineName& name : program_.define_names) {
     for (const facts::Definition& definition : name.definitions) {
       if (definition.define->function_like) found.emplace_back(define(*definition.define->name));

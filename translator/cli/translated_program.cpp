@@ -26,7 +26,7 @@ TranslatedProgram::TranslatedProgram(const Arguments& arguments, const std::stri
     translate_module(*declared, request, annotates);
     return;
   }
-  if (annotates) request.annotations = lint::annotations(run, workspace.sources());
+  if (annotates) request.annotations = lint::start_annotating(run, workspace.sources());
   translation = translate(workspace, {&run, 1}, request, diagnostics);
 }
 
@@ -41,9 +41,12 @@ void TranslatedProgram::translate_module(const link::Options& declared, const re
       rewrite::Request planned = request;
       planned.module = &module->text();
       planned.flags.insert(planned.flags.end(), module->flags().begin(), module->flags().end());
-      if (annotates)
-        planned.annotations = lint::annotations(module->analysis(),
-                                                lint::open_findings(module->analysis(), workspace.sources()));
+      if (annotates) {
+        planned.annotations = [&] {
+          return lint::annotations(module->analysis(),
+                                   lint::open_findings(module->analysis(), workspace.sources()));
+        };
+      }
       translation = translate(workspace, {&run, 1}, planned, found);
       more = translation.builds.front().unmovable & ~(unmovable | bit(avr::Segment::code));
     }

@@ -1,5 +1,7 @@
 #include "translator/lint/annotations.hpp"
 
+#include <future>
+
 #include "rules/abi/allowances.hpp"
 #include "rules/abi/comments.hpp"
 
@@ -20,10 +22,16 @@ std::vector<rewrite::Annotation> annotations(const abi::Analysis& analysis,
   return result;
 }
 
-std::vector<rewrite::Annotation> annotations(const eval::Run& run, const Sources& sources,
-                                             abi::Boundary boundary) {
-  const abi::Analysis analysis(run, std::move(boundary), abi::Effort::quick);
-  return annotations(analysis, open_findings(analysis, sources));
+std::function<std::vector<rewrite::Annotation>()> start_annotating(const eval::Run& run,
+                                                                   const Sources& sources) {
+  // For a small program, starting the thread takes longer than the analysis.
+  const std::launch when = run.instructions.size() > 300 ? std::launch::async : std::launch::deferred;
+  const auto analyse = [&run] {
+    return std::make_unique<abi::Analysis>(run, abi::Boundary(), abi::Effort::quick);
+  };
+  return [analysis = std::async(when, analyse).share(), &sources] {
+    return annotations(*analysis.get(), open_findings(*analysis.get(), sources));
+  };
 }
 
 }  // namespace avrasm::lint

@@ -15,8 +15,9 @@ std::vector<abi::Finding> open_findings(const abi::Analysis& analysis, const Sou
 std::vector<rewrite::Annotation> annotations(const abi::Analysis& analysis,
                                              std::span<const abi::Finding> findings);
 
-/// Without exports, every routine is looked at. It spends less effort on a difficult routine than `lint`.
-std::vector<rewrite::Annotation> annotations(const eval::Run& run, const Sources& sources,
-                                             abi::Boundary boundary = {});
+/// Looks at every routine, on a second thread, with less effort on a difficult one than `lint` spends.
+/// The result waits for that thread.
+std::function<std::vector<rewrite::Annotation>()> start_annotating(const eval::Run& run,
+                                                                   const Sources& sources);
 
 }  // namespace avrasm::lint

@@ -88,7 +88,7 @@ Attempt attempt_translation(const Context& context, const FileNames& names, std:
   }
 
   rewrite::Request request;
-  request.annotations = std::move(linted.annotations);
+  request.annotations = [&] { return std::move(linted.annotations); };
   request.output_path = [&](FileId file) {
     const std::string& path = sources[file].path;
     const std::string owner = owner_of(group, path, first.name);

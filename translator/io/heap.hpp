@@ -1,0 +1,9 @@
+// A run takes a few milliseconds, of which page faults on fresh memory would be a third.
+#pragma once
+
+namespace avrasm {
+
+/// Asks for the heap in large pages, where the system has them. Call it first in `main`.
+void prepare_heap();
+
+}  // namespace avrasm
