@@ -188,7 +188,7 @@ void Units::infer(Slot& slot, unsigned depth) {
   slot.unit = Unit::number;
   constexpr unsigned deepest = 200;
   std::array<std::size_t, 6> votes{slot.plain_flows};
-  bool has_deferred_offset = false;
+  bool must_be_number = false;
   for (const Flow& flow : slot.flows) {
     slot.may_wait |= depth == deepest;
     if (depth == deepest) break;
@@ -204,10 +204,12 @@ void Units::infer(Slot& slot, unsigned depth) {
                           (program_.name(*flow.expr->first).kinds & Name::label) != 0;
     const Linear form = linear(*flow.expr, *flow.item, *flow.scope);
     if (!circular) votes[index(form.whole())] += is_fixed ? slot.flows.size() : 1;
-    has_deferred_offset |= !slot.is_parameter && is_deferred_offset(program_, flow, form, circular);
+    must_be_number |= !slot.is_parameter && is_deferred_offset(program_, flow, form, circular);
+    // Only a number can be cut to the 32 bits that AVRASM2's symbols hold.
+    must_be_number |= !slot.is_parameter && program_.seen.has(*flow.item->line, Event::value_narrowed);
   }
   slot.progress = Slot::Progress::done;
-  if (slot.pinned || has_deferred_offset) return;
+  if (slot.pinned || must_be_number) return;
   if (slot.forced) {
     slot.unit = *slot.forced;
     return;

@@ -119,7 +119,8 @@ std::string folded_message(std::string_view name, std::int64_t value) {
 }
 
 bool is_float_constant(const Expr& expr) {
-  return facts::mentions_floats(expr.tokens()) && !facts::mentions_names(expr);
+  return expr.kind != ExprKind::displaced && facts::mentions_floats(expr.tokens()) &&
+         !facts::mentions_names(expr);
 }
 
 GasExpr truncated(Context& context, const Expr& expr) {
