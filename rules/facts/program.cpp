@@ -88,6 +88,7 @@ bool same_form(avr::Mnemonic a, avr::Mnemonic b) {
 
 void analyse(Program& program, Constraints& constraints) {
   survey(program);
+  classify_defines(program);
   settle_defines(program, constraints);
   find_escaping_defines(program);
   settle_calls(program, constraints);

@@ -246,9 +246,12 @@ struct Program {
   Name& name(const ast::Token& word);
   Word& word(const ast::Token& token);
   [[nodiscard]] const Name& name(const ast::Token& word) const;
+  [[nodiscard]] DefineName* define_of(const ast::Token& token) const {
+    return token.is_word() && token.id < words.size() ? words[token.id].define : nullptr;
+  }
   /// The `#define` that the word stands for in the output, if any.
   [[nodiscard]] DefineName* kept_define(const ast::Token& word) const {
-    DefineName* define = word.id < words.size() ? words[word.id].define : nullptr;
+    DefineName* define = define_of(word);
     return define != nullptr && define->frozen.empty() ? define : nullptr;
   }
   [[nodiscard]] const Local* local(const ast::Token& word, const Scope& scope) const;

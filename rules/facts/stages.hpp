@@ -8,6 +8,9 @@ namespace avrasm::facts {
 /// Finds the files, and in them the macros and `#define` lines.
 void survey(Program& program);
 
+/// Tells what kind of text each `#define` stands for.
+void classify_defines(Program& program);
+
 /// Sorts out the uses of each `#define` that cpp would get wrong, and expands those.
 void settle_defines(Program& program, Constraints& constraints);
 

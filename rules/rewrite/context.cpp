@@ -17,7 +17,7 @@ void Context::compromise(Compromise::Kind kind, std::string reason) {
 }
 
 GasExpr Context::helper(gas::Helper which, std::initializer_list<GasExpr> arguments) {
-  needs.helpers.set(static_cast<std::size_t>(which));
+  needs.add(which);
   needs.flash_anchor |= which == gas::Helper::word_address || which == gas::Helper::byte_address;
   GasExpr list = nullptr;
   for (auto argument = std::rbegin(arguments); argument != std::rend(arguments); ++argument) {

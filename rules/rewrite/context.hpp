@@ -27,8 +27,13 @@ struct Needs {
   bool probe = false;
   bool string_length = false;
   std::map<ast::NameId, std::int64_t> folded_constants;
+  std::map<std::string, std::vector<std::int64_t>>
+      constants;  ///< Symbols to define at the top, with a value per run.
   std::vector<std::pair<ast::LineId, std::string>> escaping_includes;  ///< The line, and the file.
   std::map<std::size_t, std::vector<std::string>> flags;               ///< For avr-gcc, by run.
+
+  void add(gas::Helper helper) { helpers.set(static_cast<std::size_t>(helper)); }
+  [[nodiscard]] bool has(gas::Helper helper) const { return helpers.test(static_cast<std::size_t>(helper)); }
 };
 
 struct Refusal {

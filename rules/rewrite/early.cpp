@@ -122,6 +122,14 @@ void EarlySymbols::write_end(Context& context, FileId main_file) const {
   }
 }
 
+GasExpr by_run(Context& context, const std::string& symbol,
+               const std::function<std::int64_t(std::size_t)>& value) {
+  std::vector<std::int64_t> values;
+  while (values.size() < context.program.runs.size()) values.push_back(value(values.size()));
+  if (std::equal(values.begin() + 1, values.end(), values.begin())) return context.nodes.number(values[0]);
+  return context.nodes.word(context.needs.constants.insert_or_assign(symbol, std::move(values)).first->first);
+}
+
 void write_constant(Context& context, FileId main_file, std::string_view symbol,
                     const std::function<std::int64_t(std::size_t)>& value, std::string_view comment) {
   const std::span<const eval::Run> runs = context.program.runs;

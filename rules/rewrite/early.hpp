@@ -41,6 +41,10 @@ class EarlySymbols {
   std::map<ast::NameId, bool> symbols_;
 };
 
+/// A value that may differ by run: itself if it does not, else `symbol`, which is then defined at the top.
+GasExpr by_run(Context& context, const std::string& symbol,
+               const std::function<std::int64_t(std::size_t run)>& value);
+
 /// Defines `symbol` at the top if all runs of the main file agree on its value, and else on each command
 /// line.
 void write_constant(Context& context, FileId main_file, std::string_view symbol,

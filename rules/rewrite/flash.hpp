@@ -3,10 +3,9 @@
 // overlap.
 #pragma once
 
-#include <set>
 #include <vector>
 
-#include "rules/rewrite/placement.hpp"
+#include "rules/rewrite/overwritten.hpp"
 
 namespace avrasm::rewrite {
 
@@ -23,33 +22,33 @@ class Flash {
   /// Whether the label cannot simply be written where it stands.
   [[nodiscard]] bool is_computed(const Context& context, const ast::Token& name) const;
   void origin(Context& context, const ast::Statement& statement) const;
-  void replace_overwritten(Context& context, const ast::Statement& statement,
-                           const std::function<void(const ast::Statement&)>& write) const;
+  [[nodiscard]] const Overwritten& overwritten() const { return overwritten_; }
   void write_start(Context& context, FileId main_file) const;
   void write_end(Context& context) const;
 
  private:
+  /// One pass through an `.org` line.
+  struct Origin {
+    std::size_t run = 0;
+    std::uint32_t address = 0;  ///< In bytes.
+    bool is_empty = false;      ///< It places nothing, at an address that avr-as cannot go to.
+    bool is_first = false;      ///< It places the run's first byte.
+    bool replaces = false;      ///< It places bytes over earlier ones.
+  };
+
   void study(std::size_t index);
-  void study_overwritten(const eval::Run& run, const std::vector<std::uint32_t>& owners);
-  void choose_emptiness(Context& context, ast::LineId line, GasExpr address) const;
-  [[nodiscard]] unsigned size_at(std::int64_t address) const;
-  void skip(Context& context, std::span<const std::int64_t> addresses, unsigned size,
-            const std::function<void()>& otherwise) const;
+  void guard_origin(Context& context, const ast::Expr& operand, GasExpr address,
+                    std::span<const Origin> seen) const;
+  GasExpr emptiness(Context& context, GasExpr address, std::span<const Origin> seen) const;
 
   facts::Program& program_;
+  Overwritten overwritten_;
   std::vector<std::uint32_t> starts_;
+  std::map<ast::LineId, std::vector<Origin>> origins_;
+  bool has_empty_;
   bool uses_blocks_ = false;
   bool has_offset_ = false;  ///< Some run does not start at 0.
-  bool has_empty_ = false;
   bool has_inner_origin_ = false;
-  std::map<ast::LineId, facts::Agreed<bool>>
-      is_empty_;  ///< By `.org` line: it places nothing, where avr-as cannot go.
-  std::map<ast::LineId, std::map<std::uint32_t, facts::Agreed<bool>>>
-      emptiness_at_;                      ///< The same, by address.
-  std::set<ast::LineId> starting_lines_;  ///< The `.org` of a run's first byte.
-  std::set<ast::LineId> overwriting_lines_;
-  std::set<std::int64_t> continued_;  ///< Addresses at which a block goes on after overwritten bytes.
-  std::set<const char*> displaced_labels_;
 };
 
 }  // namespace avrasm::rewrite

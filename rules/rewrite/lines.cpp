@@ -31,6 +31,8 @@ class LineWriter {
       context_.nodes.clear();
       if (item.line->directive == Directive::endm && item.scope->signature != nullptr && is_translated(item))
         close_macro(item);
+      if (ast::is_structural(item.line->directive) || ast::is_pp_conditional(item.line->directive))
+        branch_has_error_ = false;
       blocks_.before(index_);
 
       write_line(item);
@@ -134,17 +136,7 @@ class LineWriter {
       rows_.add({which == Directive::elif ? ".elseif 1 " : ".if 1 "});
     if (ast::is_pp_conditional(which)) rows_.add({which == Directive::pp_elif ? "#elif 1 " : "#if 1 "});
     rows_.add(remark(text));
-    const bool follows_another =
-        last_disabled_ && !is_structural(which) &&
-        std::all_of(items_.begin() + static_cast<std::ptrdiff_t>(*last_disabled_) + 1,
-                    items_.begin() + static_cast<std::ptrdiff_t>(std::max(index_, *last_disabled_ + 1)),
-                    [](const Item& between) {
-                      return between.line->directive == Directive::none ||
-                             (between.line->directive > Directive::exit &&
-                              !ast::is_preprocessor(between.line->directive));
-                    });
-    if (!follows_another) rows_.below({".error ", message});
-    last_disabled_ = index_;
+    if (!std::exchange(branch_has_error_, true)) rows_.below({".error ", message});
   }
 
   void write_preprocessor_line() {
@@ -295,43 +287,13 @@ class LineWriter {
   void write_plain(const Statement& statement) {
     if (statement.kind == StatementKind::instruction) return instruction(context_, statement);
     const Directive which = statement.directive();
-    if (ast::is_data(which)) return data(context_, statement);
+
     if (ast::is_conditional(which)) {
       for (const Item* branch : blocks_.branches_to_prepare(index_)) prepare_branch(context_, *branch);
       context_.opens_statements = which == Directive::if_ && blocks_.opens_statements(index_);
       return conditional(context_, statement);
     }
-    switch (which) {
-      case Directive::equ:
-      case Directive::set: return assignment(context_, statement);
-      case Directive::def: return alias(context_, statement);
-      case Directive::undef: return remove_alias(context_, statement);
-      case Directive::macro: return macro_header(context_, statement);
-      case Directive::endm: return rows_.add(".endm");
-      case Directive::include: return context_.is_trial ? void() : include(context_);
-      case Directive::exit: return blocks_.write_exit(statement);
-      case Directive::org: return context_.placement.origin(context_, statement);
-      case Directive::byte:
-        context_.is_measured = true;
-        return context_.placement.reserve(context_, statement, number(context_, *statement.operands[0]));
-      case Directive::cseg:
-      case Directive::dseg:
-      case Directive::eseg:
-        return context_.placement.switch_to(
-            context_, statement, facts::segment_after(context_.program, statement, context_.segment));
-      case Directive::list: return rows_.add(".list");
-      case Directive::nolist: return rows_.add(".nolist");
-      case Directive::message:
-      case Directive::warning:
-      case Directive::error:
-        return context_.write(statement,
-                              which == Directive::message   ? ".print"
-                              : which == Directive::warning ? ".warning"
-                                                            : ".error",
-                              {string_operand(context_, *statement.operands[0])});
-      case Directive::device: context_.write_as_comment(statement.tokens()); return implied_defines(context_);
-      default: return context_.write_as_comment(statement.tokens());
-    }
+    which == Directive::exit ? blocks_.write_exit(statement) : directive(context_, statement);
   }
 
   Context& context_;
@@ -343,7 +305,7 @@ class LineWriter {
   Span tail_;
   bool ends_ = true;
 
-  std::optional<std::size_t> last_disabled_;
+  bool branch_has_error_ = false;  ///< One `.error` serves all the lines up to the next block boundary.
 };
 
 }  // namespace

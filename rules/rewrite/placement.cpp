@@ -48,6 +48,17 @@ void Placement::reserve(Context& context, const ast::Statement& statement, GasEx
 
 void Placement::pad(Context& context) { context.rows.below({".balign 2"}); }
 
+void for_each_placement(const facts::Program& program,
+                        const std::function<void(const Item&, const ast::Statement&, avr::Segment)>& visit) {
+  for (const Item* item : program.placements) {
+    avr::Segment segment = item->segment();
+    for (const ast::Statement& statement : item->line->statements()) {
+      segment = facts::segment_after(program, statement, segment);
+      visit(*item, statement, segment);
+    }
+  }
+}
+
 gas::Mcu mcu_of(const eval::Run& run) {
   if (run.options.mcu.empty()) return gas::choose_mcu(run.device, features_used(run), run.flash.end());
   if (const std::optional<gas::Mcu> known = gas::find_mcu(run.options.mcu)) return *known;

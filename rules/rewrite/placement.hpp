@@ -69,6 +69,11 @@ class Placement {
   [[nodiscard]] virtual std::string_view product() const = 0;
 };
 
+/// Visits each statement of the lines that hold `.org`, `.byte` or a segment switch, with the segment after
+/// it.
+void for_each_placement(const facts::Program& program,
+                        const std::function<void(const Item&, const ast::Statement&, avr::Segment)>& visit);
+
 /// Whole firmware, at the original addresses.
 std::unique_ptr<Placement> firmware_placement(facts::Program& program);
 

@@ -101,7 +101,7 @@ void write_helpers(Context& context) {
   Rows& rows = context.rows;
   for (unsigned index = 0; index < gas::helper_count; ++index) {
     const auto helper = static_cast<gas::Helper>(index);
-    if (!context.needs.helpers.test(index)) continue;
+    if (!context.needs.has(helper)) continue;
     std::string_view definition = gas::info(helper).definition;
     const std::size_t line_end = std::min(definition.find('\n'), definition.size());
     rows.write({"#define ", context.spellings.helper(helper), definition.substr(0, line_end), " ",
@@ -116,21 +116,23 @@ void write_helpers(Context& context) {
     rows.write({".endr"});
   }
   if (context.needs.string_length) {
-    rows.write({".macro .strlen name, text ", remark("sets a symbol to the length of a string")});
-    rows.write({"\t.pushsection .scratch, \"\""});
-    rows.write({"\t.Lscratch = ."});
-    rows.write({"\t.ascii \"\\text\""});
-    rows.write({"\t.set \\name, . - .Lscratch"});
-    rows.write({"\t.popsection"});
-    rows.write({".endm"});
+    rows.write_lines(R"(.macro .strlen name, text ; sets a symbol to the length of a string
+	.pushsection .scratch, ""
+	.Lscratch = .
+	.ascii "\text"
+	.set \name, . - .Lscratch
+	.popsection
+.endm
+)");
   }
   if (context.needs.probe) {
-    rows.write({".macro .probe name ", remark("makes .Ldefined.NAME stand for defined(NAME)")});
-    rows.write({"\t.set .Ldefined.\\name, 0"});
-    rows.write({"\t.ifdef \\name"});
-    rows.write({"\t.set .Ldefined.\\name, 1"});
-    rows.write({"\t.endif"});
-    rows.write({".endm"});
+    rows.write_lines(R"(.macro .probe name ; makes .Ldefined.NAME stand for defined(NAME)
+	.set .Ldefined.\name, 0
+	.ifdef \name
+	.set .Ldefined.\name, 1
+	.endif
+.endm
+)");
   }
 }
 
@@ -173,6 +175,10 @@ void write_preamble(Context& context, FileId main_file, std::vector<Build>& buil
   write_helpers(context);
   context.placement.write_start(context, main_file);
   context.early.write_start(context, main_file);
+  for (const auto& constant : context.needs.constants) {
+    write_constant(
+        context, main_file, constant.first, [&](std::size_t run) { return constant.second[run]; }, "");
+  }
   write_preincludes(context, preincludes);
 
   for (const std::size_t run : runs) {

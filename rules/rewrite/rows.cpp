@@ -13,6 +13,13 @@ void Rows::undo(std::size_t kept) {
   below_.clear();
 }
 
+void Rows::write_lines(std::string_view code) {
+  for (std::size_t end = code.find('\n'); end != std::string_view::npos; end = code.find('\n')) {
+    write({code.substr(0, end)});
+    code.remove_prefix(end + 1);
+  }
+}
+
 void Rows::flush(const ast::Line* source, bool ends) {
   for (const std::vector<Piece>& row : above_) sink_.write({row, source});
   if (!own_.empty()) sink_.write({own_, source, ends || !below_.empty()});

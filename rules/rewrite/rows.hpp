@@ -38,6 +38,9 @@ class Rows {
   /// A whole row at once, ahead of anything that is not yet flushed.
   void write(Row pieces) { sink_.write({pieces}); }
 
+  /// Lines of fixed code, each ending in a line feed.
+  void write_lines(std::string_view code);
+
   gas::Sink& sink() { return sink_; }
 
  private:

@@ -50,6 +50,11 @@ GasExpr target_operand(Context& context, const ast::Expr& expr, avr::Role role);
 void instruction(Context& context, const ast::Statement& statement);
 GasExpr low_register(Context& context, const ast::Expr& pair, std::optional<std::uint32_t> operand);
 
+// directives.cpp
+
+/// Any but a conditional or `.exit`.
+void directive(Context& context, const ast::Statement& statement);
+
 // data.cpp
 
 void data(Context& context, const ast::Statement& statement);

@@ -1,0 +1,145 @@
+#include "rules/rewrite/overwritten.hpp"
+
+#include <algorithm>
+
+#include "rules/rewrite/early.hpp"
+
+namespace avrasm::rewrite {
+
+using ast::Op;
+using avr::Segment;
+
+std::vector<std::uint32_t> find_owners(const eval::Run& run) {
+  std::vector<std::uint32_t> owners(run.flash.end() / 2 + 1, no_block);
+  for (std::uint32_t i = 0; i < run.blocks.size(); ++i) {
+    const avr::Range bytes = run.blocks[i].bytes;
+    if (run.blocks[i].segment == Segment::code && bytes.begin != bytes.end)
+      std::fill(owners.begin() + bytes.begin / 2, owners.begin() + bytes.end / 2, i);
+  }
+  return owners;
+}
+
+Overwritten::Overwritten(const facts::Program& program) : program_(program) {
+  if (!program.seen.anywhere(Event::overwritten)) return;
+  for (const eval::Run& run : program.runs) study(run);
+}
+
+void Overwritten::study(const eval::Run& run) {
+  const std::vector<std::uint32_t> owners = find_owners(run);
+  std::set<std::int64_t>& continued = continued_.emplace_back();
+  for (std::size_t word = 1; word < owners.size(); ++word) {
+    const std::uint32_t owner = owners[word];
+    if (owner != no_block && owners[word - 1] != owner && run.blocks[owner].bytes.begin < 2 * word)
+      continued.insert(static_cast<std::int64_t>(2 * word));
+  }
+  std::set<std::int64_t> replaced;
+  for (const eval::Observation& seen : run.trace->observations) {
+    if (seen.event == Event::overwritten) replaced.insert(seen.value);
+  }
+  std::int64_t longest = 8;
+  for (const eval::PlacedData& data : run.data) {
+    if (replaced.contains(data.bytes.begin))
+      longest = std::max<std::int64_t>(longest, data.bytes.end - data.bytes.begin);
+  }
+  for (const eval::Symbol& symbol : run.symbols) {
+    if (symbol.kind != eval::SymbolKind::label) continue;
+    const std::int64_t address = std::int64_t{2} * symbol.value;
+    const auto after = replaced.upper_bound(address);
+    if (after != replaced.begin() && address - *std::prev(after) <= longest)
+      displaced_labels_.insert(symbol.origin.span.data());
+  }
+}
+
+std::int64_t Overwritten::times_replaced(std::size_t run, std::int64_t address) const {
+  const std::vector<eval::Block>& blocks = program_.runs[run].blocks;
+  const auto covers = [&](const eval::Block& block) {
+    return block.segment == Segment::code && block.bytes.begin <= address && address < block.bytes.end;
+  };
+  return std::max<std::int64_t>(std::count_if(blocks.begin(), blocks.end(), covers) - 1, 0);
+}
+
+/// Leaves out `size` bytes where the line stands at one of `addresses`. One line may place both the default
+/// and what replaces it, so a symbol per address counts the placements that are still to be left out.
+void Overwritten::skip(Context& context, std::span<const std::int64_t> addresses, unsigned size,
+                       const std::function<void()>& otherwise) const {
+  gas::Nodes& nodes = context.nodes;
+  const GasExpr here = context.helper(gas::Helper::word_address, {context.helper(gas::Helper::here)});
+  const GasExpr next = nodes.binary(here, Op::add, nodes.number(size / 2));
+  const auto is_last = [&](std::int64_t at) {
+    return by_run(context, fmt::format(".Lblock_ends_{:#x}", (at + size) / 2),
+                  [&](std::size_t run) { return continued_[run].contains(at + size) ? 0 : 1; });
+  };
+  const ast::Line& line = *context.item->line;
+  if (!program_.seen.repeated(line) && program_.runs.size() == 1 && times_replaced(0, addresses[0]) == 1) {
+    context.rows.add({".origin ", next, ", empty=", is_last(addresses[0]), " ",
+                      remark(context.text("replaced later: {}", line.code()))});
+    return;
+  }
+  for (const std::int64_t& at : addresses) {
+    const std::string_view count = context.text(".Lreplaced_{:#x}", at / 2);
+    std::vector<std::int64_t>& counts = context.needs.constants[std::string(count)];
+    while (counts.size() < program_.runs.size()) counts.push_back(times_replaced(counts.size(), at));
+    context.rows.above({&at == addresses.data() ? ".if " : ".elseif ", count, " && ",
+                        nodes.binary(here, Op::equal, nodes.hex(at / 2)), " ", remark("replaced later")});
+    context.rows.above({".set ", count, ", ", count, " - 1"});
+    context.rows.above({".origin ", next, ", empty=", is_last(at)});
+  }
+  context.rows.above({".else"});
+  otherwise();
+  context.rows.below({".endif"});
+}
+
+void Overwritten::replace(Context& context, const ast::Statement& statement,
+                          const std::function<void(const ast::Statement&)>& write) const {
+  const ast::Line& line = *context.item->line;
+  const bool places =
+      statement.kind == ast::StatementKind::instruction || ast::is_data(statement.directive());
+  if (!places) return write(statement);
+  const auto others =
+      std::count_if(line.statements().begin(), line.statements().end(), [](const ast::Statement& s) {
+        return s.kind == ast::StatementKind::instruction || ast::is_data(s.directive());
+      });
+  const bool is_list = ast::is_data(statement.directive()) && statement.directive() != ast::Directive::db;
+  if (context.saw(Event::partly_overwritten) || context.segment != Segment::code ||
+      (others > 1 && line.original != nullptr)) {
+    context.refuse(
+        statement.tokens(),
+        "later bytes replace part of this, or EEPROM data, and avr-as cannot write over what it has placed",
+        "remove what is replaced from the source");
+    return;
+  }
+  context.compromise(Compromise::Kind::disabled, "later bytes replace it");
+  const auto index = static_cast<std::uint16_t>(&statement - line.first_statement);
+  for (std::uint32_t item = 0; item < (is_list ? statement.operands.size() : 1); ++item) {
+    ast::Statement part = statement;
+    if (is_list) part.operands = statement.operands.subspan(item, 1);
+    std::vector<std::int64_t> addresses;
+    for (const facts::Observation& seen : program_.seen.on(line, Event::overwritten)) {
+      if (seen.operand == item && seen.statement == index) addresses.push_back(seen.value);
+    }
+    if (item > 0) {
+      context.rows.flush(&line);
+      context.rows.add(context.rows.indent());
+    }
+    const unsigned size =
+        is_list ? ast::item_size(statement.directive())
+        : statement.kind == ast::StatementKind::instruction
+            ? 2 * avr::size_in_words(statement.mnemonic(), program_.runs[0].device.reduced_core())
+        : addresses.empty() ? 0
+                            : size_at(addresses[0]);
+    addresses.empty() ? write(part) : skip(context, addresses, size, [&] { write(part); });
+  }
+}
+
+/// The size of the first `.db` line at this address.
+unsigned Overwritten::size_at(std::int64_t address) const {
+  for (const eval::Run& run : program_.runs) {
+    for (const eval::PlacedData& data : run.data) {
+      if (data.segment == Segment::code && data.bytes.begin == address)
+        return data.bytes.end - data.bytes.begin;
+    }
+  }
+  return 0;
+}
+
+}  // namespace avrasm::rewrite

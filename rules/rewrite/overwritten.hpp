@@ -1,0 +1,40 @@
+// AVRASM2 lets later bytes replace earlier ones, as when a real vector replaces a default. avr-as cannot, so
+// the earlier statement is left out and its address is stepped over.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "rules/rewrite/placement.hpp"
+
+namespace avrasm::rewrite {
+
+constexpr std::uint32_t no_block = UINT32_MAX;
+
+/// For each word of flash, and one more: the last of `Run::blocks` that places it.
+std::vector<std::uint32_t> find_owners(const eval::Run& run);
+
+class Overwritten {
+ public:
+  explicit Overwritten(const facts::Program& program);
+
+  /// Whether a label stands at or just after bytes that are left out.
+  [[nodiscard]] bool displaces(const ast::Token& label) const {
+    return displaced_labels_.contains(label.data);
+  }
+  void replace(Context& context, const ast::Statement& statement,
+               const std::function<void(const ast::Statement&)>& write) const;
+
+ private:
+  void study(const eval::Run& run);
+  void skip(Context& context, std::span<const std::int64_t> addresses, unsigned size,
+            const std::function<void()>& otherwise) const;
+  [[nodiscard]] std::int64_t times_replaced(std::size_t run, std::int64_t address) const;
+  [[nodiscard]] unsigned size_at(std::int64_t address) const;
+
+  const facts::Program& program_;
+  std::vector<std::set<std::int64_t>> continued_;  ///< By run: where a block goes on after replaced bytes.
+  std::set<const char*> displaced_labels_;
+};
+
+}  // namespace avrasm::rewrite
