@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS avrasm2gas)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
-install(DIRECTORY docs examples TYPE DOC OPTIONAL)
+install(DIRECTORY docs examples TYPE DOC)
 
 # GNU Make looks for `include avrasm2gas.mk` in /usr/include and /usr/local/include.
 install(FILES cmake/package/avrasm2gas.mk TYPE INCLUDE)
