@@ -17,3 +17,7 @@ before:
 .endif
 beside: .ifdef beside           ; expect: avrasm2-defect
 .endif
+.set passes = passes + 1        ; expect: avrasm2-defect
+.set passes = passes + 1
+        .dd log2(0)             ; expect: avrasm2-defect
+        .dd log2(1)

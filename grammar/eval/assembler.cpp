@@ -314,6 +314,8 @@ Value Assembler::pc() {
 void Assembler::notice(Event event, const Expr& where) {
   if (!last_pass_ && later_ == Later::allowed) return;
   context_.observe(event);
+  if (event == Event::log2_of_zero)
+    context_.report(Check::avrasm2_defect, where.tokens(), "AVRASM2 gives 0xffffffff for log2(0)");
   if (event == Event::count_wrapped) {
     context_.report(Check::avrasm2_defect, where.tokens(), "AVRASM2 takes this count modulo {}",
                     where.kind == ExprKind::binary ? 64 : 32);

@@ -188,6 +188,7 @@ class Evaluator {
         if (bits > 31) environment_.notice(Event::count_wrapped, expr);
         return wrapped(std::uint64_t{1} << (bits & 31U));
       case Function::log2:
+        if (static_cast<std::uint32_t>(bits) == 0) environment_.notice(Event::log2_of_zero, expr);
         return wrapped(static_cast<std::uint32_t>(std::bit_width(static_cast<std::uint32_t>(bits))) - 1U);
       case Function::abs:
         return value.is_real ? real_value(std::fabs(value.real))

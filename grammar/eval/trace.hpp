@@ -41,6 +41,7 @@ enum class Event : std::uint8_t {
                 ///< macro.
   macro_defined,
   redefined,  ///< A `#define` replaced another.
+  log2_of_zero,
 };
 
 struct Observation {

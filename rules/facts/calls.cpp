@@ -6,6 +6,7 @@
 
 #include "grammar/eval/arguments.hpp"
 #include "grammar/source/limits.hpp"
+#include "grammar/syntax/literals.hpp"
 #include "rules/facts/parameters.hpp"
 
 namespace avrasm::facts {
@@ -191,6 +192,10 @@ class Calls {
          any_token(text, std::mem_fn(&Token::is_template))))
       return "an argument is a float";
     if (!parameter.used) return mentions_floats(text.tokens()) ? "an argument is a float" : "";
+    // Alone in `.db`, it is a zero word.
+    if (argument->kind == ExprKind::string && parameter.has(Use::byte_item) &&
+        ast::string_length(text.tokens()) == 0)
+      return "an argument is an empty string";
     if (parameter.needs_value) return "the macro needs an argument's value";
     if (argument->kind != ExprKind::parameter &&
         !accepts(parameter, program_.is_string(*argument, *item.scope)))
@@ -219,7 +224,10 @@ class Calls {
   void pass(const Expr& argument, Parameter& parameter, Signature& signature, const ast::Statement& statement,
             const Item& item) {
     if (!parameter.used || argument.kind == ExprKind::text) return;
-    if (program_.precedence_of(argument) < parameter.needed) signature.textual = parameter.slot.pinned = true;
+    if (program_.precedence_of(argument) < parameter.needed) {
+      signature.textual = parameter.slot.pinned = true;
+      pin_defines(program_, argument.tokens());
+    }
     if (argument.kind != ExprKind::parameter) fix_kind(parameter, program_.is_string(argument, *item.scope));
     if (Signature* caller = item.scope->signature; caller != nullptr && item.line->is_template)
       pass_on(*caller, argument, parameter);
@@ -246,7 +254,7 @@ class Calls {
       item.seen = false;
       return program_.disable(item, "macro calls nest too deeply");
     }
-    call.signature->is_expanded = true;
+    call.signature->expanded_from = definition;
     Scope& scope = program_.scopes.emplace_back();
     scope.signature = item.scope->signature;
     scope.without_locals = item.scope->without_locals;
@@ -260,6 +268,7 @@ class Calls {
       Item& copy =
           call.expansion.emplace_back(Item{original.line, &scope, avr::bit(segment), Item::Fate::translate,
                                            item.seen && original.seen, true, original.textual, true});
+      copy.segment_in_doubt = original.segment_in_doubt;
       substitute(copy, original, statement.operands);
       segment = segment_after(program_, *copy.line, segment);
       collect_labels(copy, scope);

@@ -24,6 +24,7 @@ void note_names(Program& program, const Expr& operand, const Item& item) {
     if (token.kind != TokenKind::name) continue;
     Name& name = program.name(token);
     name.tested |= in_test;
+    name.used = true;
     name.used_above |= !in_test && name.kinds == 0;
     name.used_early_unseen |= !in_test && name.kinds == 0 && !item.seen && item.scope == &program.top;
     in_test = false;
@@ -63,6 +64,8 @@ void declare_alias(Program& program, const ast::Statement& statement, const Item
   declare_name(program, word, Name::alias, item);
   Name& name = program.name(word);
   const auto reg = static_cast<std::int8_t>(target.kind == TokenKind::reg ? target.code : -1);
+  // As a `#define`, it would keep its old register in the macros above.
+  name.used_above |= name.used && name.reg != reg;
   name.mixed_registers |= reg < 0 || (name.reg >= 0 && name.reg != reg);
   if (name.reg < 0 || item.seen) name.reg = reg;
 }

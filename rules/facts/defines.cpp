@@ -79,7 +79,7 @@ class Defines {
   }
 
   void add_flows(DefineName& name) {
-    name.slot.pinned =
+    name.slot.pinned |=
         name.shares_name || !name.signature.parameters.empty() || name.kind != Kind::expression;
     for (const Definition& definition : name.definitions) {
       if (!definition.translatable || !name.frozen.empty()) continue;
@@ -190,7 +190,7 @@ class Defines {
   }
 
   /// cpp binds a macro body where it stands, so it does not know a `#define` that comes later.
-  void check_late_uses(const Item& item) {
+  void check_late_uses(Item& item) {
     for (const Observation& seen : program_.seen.on(*item.line, Event::late_define)) {
       DefineName& name = *program_.words[seen.operand].define;
       const auto is_plain = [](const Definition& definition) {
@@ -199,6 +199,13 @@ class Defines {
       name.is_bridged = name.literal && name.precedence == Precedence::atom &&
                         std::all_of(name.definitions.begin(), name.definitions.end(), is_plain);
       if (!name.is_bridged) freeze(name, "a macro above it uses it");
+      const auto holds_itself = [&](const Definition& definition) {
+        const ast::Tokens body = definition.define->body;
+        return body.size() > 1 && std::any_of(body.begin(), body.end(),
+                                              [&](const Token& token) { return find(token) == &name; });
+      };
+      if (std::any_of(name.definitions.begin(), name.definitions.end(), holds_itself))
+        program_.disable(item, "AVRASM2 expands a #define that holds its own name once more in this call");
     }
   }
 
@@ -326,6 +333,7 @@ class Defines {
       const bool special =
           item != nullptr && !name->literal && name->precedence != Precedence::atom && has_shift_event(*item);
       misfits.textual |= is_number && is_textual;
+      if (is_number && is_textual) pin_defines(program_, {leaf.first, 1});
       const bool fits = name->kind == Kind::string ? takes_string
                                                    : is_number && (is_operand || is_textual) &&
                                                          arguments_fit(leaf, *name) && !special;
@@ -360,6 +368,16 @@ class Defines {
 };
 
 }  // namespace
+
+void pin_defines(Program& program, ast::Tokens text) {
+  for (const Token& token : text) {
+    DefineName* name = token.is_word() ? program.kept_define(token) : nullptr;
+    if (name == nullptr || name->precedence == Precedence::atom || std::exchange(name->is_reached_into, true))
+      continue;
+    name->slot.pinned = true;
+    for (const Definition& definition : name->definitions) pin_defines(program, definition.define->body);
+  }
+}
 
 void fit_defines(Program& program, Item& item, Constraints& constraints) {
   const ast::Tokens tokens = item.line->tokens();

@@ -91,6 +91,7 @@ void analyse(Program& program, Constraints& constraints) {
   classify_defines(program);
   settle_defines(program, constraints);
   find_escaping_defines(program);
+  find_doubtful_segments(program);
   settle_calls(program, constraints);
   settle_pastes(program, constraints);
 }

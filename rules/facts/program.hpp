@@ -66,7 +66,8 @@ struct Name {
   bool tested = false;             ///< By `.ifdef` or `defined`.
   bool tested_in_macro = false;    ///< As an argument, or as a word that a macro builds.
   bool undefined = false;          ///< By `.undef`.
-  bool used_above = false;         ///< Some line uses it above every line that defines it.
+  bool used = false;               ///< So far, in the order of the program.
+  bool used_above = false;         ///< Some line uses it above its first definition, or above a rebinding.
   bool used_early_unseen = false;  ///< Such a line is outside macros, and in no run.
   bool measured = false;           ///< avr-as needs its value as soon as it reads it.
   bool has_plain_value = false;
@@ -146,10 +147,10 @@ struct Signature {
   std::deque<Parameter> parameters;
   std::deque<Paste> pastes;
   std::set<ast::NameId>
-      labels;                ///< Its own and those of the macros it calls: they would capture an argument.
-  std::string_view opaque;   ///< Why every call is expanded; empty if calls stay.
-  bool is_expanded = false;  ///< At some call.
-  bool textual = false;      ///< Some argument is not one operand, so the body keeps its exact shape.
+      labels;               ///< Its own and those of the macros it calls: they would capture an argument.
+  std::string_view opaque;  ///< Why every call is expanded; empty if calls stay.
+  const MacroDefinition* expanded_from = nullptr;  ///< Set if some call is expanded.
+  bool textual = false;  ///< Some argument is not one operand, so the body keeps its exact shape.
   bool analysed = false;
   std::optional<avr::Segment> leaves_in;
   Scope scope{this};
@@ -172,12 +173,13 @@ struct DefineName {
   Kind kind = Kind::unknown;
   ast::Precedence precedence = ast::Precedence::atom;
   std::size_t list_size = 1;
-  bool literal = false;      ///< It holds only integers, so that `#if` can check it.
-  bool used = false;         ///< Outside `#ifdef` and `defined`.
-  bool is_bridged = false;   ///< A macro above it uses it, through a symbol that holds its value.
-  bool shares_name = false;  ///< A symbol has this spelling too.
-  bool renamed = false;      ///< That symbol must not be captured.
-  std::string_view frozen;   ///< Why it is expanded at every use; empty if it is kept.
+  bool literal = false;          ///< It holds only integers, so that `#if` can check it.
+  bool used = false;             ///< Outside `#ifdef` and `defined`.
+  bool is_bridged = false;       ///< A macro above it uses it, through a symbol that holds its value.
+  bool is_reached_into = false;  ///< As `N` of `#define N a+1` is by `N*2`.
+  bool shares_name = false;      ///< A symbol has this spelling too.
+  bool renamed = false;          ///< That symbol must not be captured.
+  std::string_view frozen;       ///< Why it is expanded at every use; empty if it is kept.
   Signature signature;
   Slot slot;
 };
@@ -198,6 +200,8 @@ struct Item {
   bool textual = false;   ///< A `#define` on it is not one operand.
   bool copy = false;      ///< It is part of an expanded call.
   bool in_device_file = false;
+  bool under_hash_if = false;
+  bool segment_in_doubt = false;  ///< Some path reaches it in a segment that it is not translated for.
   const ast::Line* before_mnemonic = nullptr;  ///< Set if a pasted word in `line` is parsed as a mnemonic.
 
   [[nodiscard]] avr::Segment segment() const {
@@ -290,6 +294,7 @@ struct Program {
   std::vector<const ast::Statement*> pasting_calls;
   bool pastes_aliases = false;
   bool measures_flash = false;
+  bool doubts_segments = false;
 };
 
 /// Fills `program`. It may add to `constraints`; the result is then void, and the caller starts again.

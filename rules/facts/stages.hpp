@@ -17,6 +17,9 @@ void settle_defines(Program& program, Constraints& constraints);
 /// Marks the includes whose `#` lines would act in a false `.if`.
 void find_escaping_defines(Program& program);
 
+/// Marks the lines that another configuration may reach in another segment.
+void find_doubtful_segments(Program& program);
+
 /// Notes what one line declares, and where its values go.
 void declare(Program& program, const Item& item);
 
@@ -31,6 +34,8 @@ void settle_pastes(Program& program, Constraints& constraints);
 void declare_name(Program& program, const ast::Token& word, Name::Kind kind, const Item& item);
 void add_flow(Slot& slot, const Flow& flow);
 Slot& slot_of(Program& program, Name& name);
+/// Makes the `#define` names in `text` plain numbers, because operators around them reach into their bodies.
+void pin_defines(Program& program, ast::Tokens text);
 /// Adds one use to what is known of a parameter.
 void note_use(Parameter& parameter, Use use, Binding binding);
 Parameter& parameter_of(Signature& signature, std::size_t index);

@@ -109,6 +109,7 @@ class Surveyor {
     item.seen = seen != 0;
     item.in_device_file = walk.file.is_device_file;
     item.under_if = walk.under_if || !walk.blocks.empty() || walk.macro != nullptr || walk.may_have_exited;
+    item.under_hash_if = hash_depth_ + walk.preprocessor_blocks.size() != 0;
     if (line.token_count == 0) return;
     if (walk.exited) {
       item.fate = Item::Fate::dead;
@@ -257,7 +258,9 @@ class Surveyor {
       site.closes_cycle |= std::count(open_.begin(), open_.end(), *target) != 0;
       walk.file.includes.push_back(*target);
       run_ = run;
+      hash_depth_ += walk.preprocessor_blocks.size();
       visit(*target, item.under_if);
+      hash_depth_ -= walk.preprocessor_blocks.size();
       ++program_.files[*target].inclusions;
     }
     run_ = including_run;
@@ -267,6 +270,7 @@ class Surveyor {
   std::size_t run_ = 0;  ///< Whose options find the includes that no run took.
   Segment segment_ = Segment::code;
   std::vector<FileId> open_;
+  std::size_t hash_depth_ = 0;  ///< The `#if` blocks that are open in the including files.
 };
 
 }  // namespace

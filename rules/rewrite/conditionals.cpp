@@ -11,6 +11,9 @@ using ast::Directive;
 using ast::Expr;
 using ast::ExprKind;
 
+constexpr std::string_view leak_message =
+    "AVRASM2 assembles the next branch even when this condition is false; delete this guard to skip it";
+
 /// The name that `condition` does nothing but test, and whether it asks for it to be defined.
 std::pair<const Expr*, bool> simple_test(const Expr& condition) {
   const Expr& expr = ast::ungrouped(condition);
@@ -51,6 +54,14 @@ bool would_leak(const Context& context) {
          std::any_of(tokens.begin(), tokens.end(), is_define);
 }
 
+/// The same goes for `.ifdef @0`.
+void guard_parameter_test(Context& context, const Expr& name, bool defined) {
+  if (context.saw(Event::leaked) || !context.opens_statements) return;
+  context.rows.above({defined ? ".ifndef " : ".ifdef ", word_text(context, *name.first)});
+  context.rows.above({".error \"", leak_message, "\""});
+  context.rows.above({".endif"});
+}
+
 }  // namespace
 
 void conditional(Context& context, const ast::Statement& statement) {
@@ -58,8 +69,11 @@ void conditional(Context& context, const ast::Statement& statement) {
   if (which == Directive::else_ || which == Directive::endif)
     return context.rows.add(which == Directive::else_ ? ".else" : ".endif");
   const Expr& operand = *statement.operands[0];
-  if (which == Directive::ifdef || which == Directive::ifndef)
+  if (which == Directive::ifdef || which == Directive::ifndef) {
+    if (operand.kind == ExprKind::parameter)
+      guard_parameter_test(context, operand, which == Directive::ifdef);
     return name_test(context, statement, operand, which == Directive::ifdef);
+  }
   if (const auto [name, defined] = simple_test(operand);
       name != nullptr && which == Directive::if_ && name->left == nullptr) {
     return name_test(context, statement, *name, defined);
@@ -67,10 +81,12 @@ void conditional(Context& context, const ast::Statement& statement) {
   const GasExpr condition = condition_of(context, operand);
   if (which == Directive::elif) {
     context.rows.drop_above();
+    if (would_leak(context)) {
+      context.rows.above({".elseif ", context.nodes.unary(ast::Op::logical_not, condition)});
+      context.rows.above({".error \"", leak_message, "\""});
+    }
   } else if (would_leak(context)) {
-    context.guard_above(context.nodes.unary(ast::Op::logical_not, condition),
-                        "AVRASM2 assembles the next branch even when this condition on a #define is false; "
-                        "delete this guard to skip it");
+    context.guard_above(context.nodes.unary(ast::Op::logical_not, condition), leak_message);
   }
   context.write(statement, which == Directive::if_ ? ".if" : ".elseif", {condition});
 }

@@ -1,5 +1,6 @@
 // `.db`, `.dw`, `.dd` and `.dq`. avr-as takes strings and numbers in different directives, and never pads.
 #include <algorithm>
+#include <bit>
 
 #include "grammar/syntax/literals.hpp"
 #include "rules/rewrite/placement.hpp"
@@ -151,10 +152,21 @@ GasExpr string_operand(Context& context, const Expr& text) {
              : number(context, text);
 }
 
+void require_one_segment(Context& context, const ast::Statement& statement) {
+  const bool follows_switch = context.item->line->directive >= ast::Directive::cseg &&
+                              context.item->line->directive <= ast::Directive::eseg;
+  if (std::has_single_bit(context.item->segments) || follows_switch) return;
+  context.refuse(statement.tokens(),
+                 "this line is assembled in more than one segment, and avr-as needs another form in each",
+                 "give each segment its own copy");
+}
+
 void data(Context& context, const ast::Statement& statement) {
   const unsigned item_size = ast::item_size(statement.directive());
   const Items items = statement.operands;
   const std::optional<std::size_t> size = size_of(context, items, item_size);
+  if (size.value_or(1) % 2 != 0 || (context.item->segments & avr::bit(avr::Segment::data)) != 0)
+    require_one_segment(context, statement);
   if (context.segment == avr::Segment::data) {
     if (!size)
       context.refuse(statement.tokens(), "the size of this string is not known",

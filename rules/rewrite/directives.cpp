@@ -17,8 +17,11 @@ void directive(Context& context, const ast::Statement& statement) {
     case Directive::macro: return macro_header(context, statement);
     case Directive::endm: return context.rows.add(".endm");
     case Directive::include: return context.is_trial ? void() : include(context);
-    case Directive::org: return context.placement.origin(context, statement);
+    case Directive::org:
+      require_one_segment(context, statement);
+      return context.placement.origin(context, statement);
     case Directive::byte:
+      require_one_segment(context, statement);
       context.is_measured = true;
       return context.placement.reserve(context, statement, number(context, *statement.operands[0]));
     case Directive::cseg:

@@ -41,7 +41,8 @@ bool is_never_negative(const Context& context, const Expr& expr) {
 GasExpr shift(Context& context, const Expr& expr, Need need) {
   GasExpr count = number(context, *expr.right);
   if (context.saw(Event::count_wrapped)) count = context.nodes.masked(count, 63);
-  const bool is_masked = need == Need::low_bits && !context.saw(Event::negative_shifted);
+  const bool reaches_sign = expr.right->kind == ExprKind::integer && expr.right->integer > 32;
+  const bool is_masked = need == Need::low_bits && !reaches_sign && !context.saw(Event::negative_shifted);
   if (expr.op == Op::shift_left || is_masked || is_never_negative(context, *expr.left)) {
     return like(context, expr, number(context, *expr.left, need == Need::low_bits ? need : Need::exact),
                 expr.op, count);

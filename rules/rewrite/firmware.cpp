@@ -104,6 +104,15 @@ class Firmware final : public Placement {
 
   void switch_to(Context& context, const ast::Statement& /*statement*/, Segment segment) override {
     context.rows.add(directive_for(segment));
+    if (program_.doubts_segments) context.rows.below({context.text(".Lsegment = {}", avr::bit(segment))});
+  }
+
+  void before_line(Context& context) override {
+    const Item& item = *context.item;
+    if (!item.segment_in_doubt || item.fate != Item::Fate::translate) return;
+    context.guard_above(
+        context.nodes.word(context.text("!(.Lsegment & {})", item.segments)),
+        "the next line was translated for another segment; adapt its padding and addresses, then this guard");
   }
 
   void origin(Context& context, const ast::Statement& statement) override {
@@ -139,13 +148,15 @@ class Firmware final : public Placement {
 
   void write_start(Context& context, FileId main_file) override {
     flash_.write_start(context, main_file);
+    if (program_.doubts_segments)
+      context.rows.write({".Lsegment = 1 ", remark("1 in flash, 2 in RAM, 4 in EEPROM")});
     ram_.write_start(context, main_file);
     eeprom_.write_start(context);
     if (ram_.must_remember()) write_segment_macros(context);
   }
 
-  void write_end(Context& context, FileId /*main_file*/) override {
-    flash_.write_end(context);
+  void write_end(Context& context, FileId main_file) override {
+    flash_.write_end(context, main_file);
     eeprom_.write_end(context);
   }
 

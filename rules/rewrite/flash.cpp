@@ -10,12 +10,20 @@ namespace avrasm::rewrite {
 using ast::Op;
 using avr::Segment;
 
+constexpr std::string_view start_has_moved =
+    "the program's first address has changed; set .Lflash_start and the -Ttext option to match";
+
 Flash::Flash(facts::Program& program)
     : program_(program), overwritten_(program), has_empty_(program.seen.anywhere(Event::overwritten)) {
   for (std::size_t run = 0; run < program.runs.size(); ++run) study(run);
-  // Another configuration may take it backwards.
   for_each_placement(program, [&](const Item& item, const ast::Statement& statement, Segment segment) {
-    uses_blocks_ |= !item.seen && segment == Segment::code && statement.directive() == ast::Directive::org;
+    if (segment != Segment::code || statement.directive() != ast::Directive::org) return;
+    // Another configuration may take it backwards.
+    uses_blocks_ |= !item.seen;
+    const std::vector<Origin>& seen = origins_[item.line->id];
+    if (std::none_of(seen.begin(), seen.end(), std::mem_fn(&Origin::is_first))) return;
+    starts_with_origin_ = true;
+    start_is_conditional_ |= has_offset_ && (item.under_if || item.under_hash_if);
   });
 }
 
@@ -37,23 +45,12 @@ void Flash::study(std::size_t index) {
     const std::uint32_t at = block.bytes.begin;
     const std::uint32_t owner = at <= run.flash.end() ? owners[at / 2] : no_block;
     const bool is_outside = at < start || at > run.flash.end();
-    const bool is_shadowed = owner != no_block && owner != i &&
-                             (owner < i || run.blocks[owner].bytes.begin < at );
+    const bool is_shadowed =
+        owner != no_block && owner != i && (owner < i || run.blocks[owner].bytes.begin < at);
     const bool is_empty = is_outside || is_shadowed;
     const ast::LineId line = run.trace->block_lines[i];
     const bool has_origin = !block.origin.span.empty();
-    if (has_origin) {
-      const auto is_replaced = [&](const avr::Range& bytes) {
-        return bytes.begin < block.bytes.end && at < bytes.end;
-      };
-      const bool replaces =
-          owner == i && program_.seen.anywhere(Event::overwrites) && at < reached &&
-          std::any_of(run.blocks.begin(), run.blocks.begin() + i, [&](const eval::Block& other) {
-            return other.segment == Segment::code && other.bytes.begin != other.bytes.end &&
-                   is_replaced(other.bytes);
-          });
-      origins_[line].push_back({index, at, is_empty, at == start && owner == i, replaces});
-    }
+    if (has_origin) origins_[line].push_back({index, at, is_empty, at == start && owner == i});
     has_empty_ |= is_empty;
     has_inner_origin_ |= has_origin && (at != start || owner != i);
     uses_blocks_ |= at < reached || (is_empty && has_origin);
@@ -85,7 +82,7 @@ void Flash::origin(Context& context, const ast::Statement& statement) const {
   const GasExpr address = number(context, operand);
   const bool is_first = !program_.seen.repeated(*context.item->line) &&
                         std::any_of(seen.begin(), seen.end(), std::mem_fn(&Origin::is_first));
-  guard_origin(context, operand, address, seen);
+  guard_start(context, operand, address, seen);
   if (uses_blocks_) {
     context.write(statement, ".origin",
                   {as_argument(context, address, ast::Precedence::any, ast::Precedence::any)});
@@ -102,25 +99,28 @@ void Flash::origin(Context& context, const ast::Statement& statement) const {
   if (!is_zero) context.rows.add(", 0xff");
 }
 
-/// Two kinds of block cannot move by themselves: the program's first, and one that replaces other code.
-void Flash::guard_origin(Context& context, const ast::Expr& operand, GasExpr address,
-                         std::span<const Origin> seen) const {
-  if (seen.empty() || program_.seen.repeated(*context.item->line)) return;
+/// The program's first block cannot move by itself. Another configuration may also skip its `.org`, or put
+/// one in front of a program that had none.
+void Flash::guard_start(Context& context, const ast::Expr& operand, GasExpr address,
+                        std::span<const Origin> seen) const {
   gas::Nodes& nodes = context.nodes;
-  const bool is_literal = operand.kind == ast::ExprKind::integer;
-  if (std::all_of(seen.begin(), seen.end(), std::mem_fn(&Origin::is_first)) && (has_offset_ || !is_literal)) {
-    context.guard_above(
-        nodes.binary(nodes.times(2, address), Op::not_equal,
-                     has_offset_ ? nodes.word(".Lflash_start") : nodes.number(0)),
-        "the program's first address has changed; set .Lflash_start and the -Ttext option to match");
-  }
-  const auto replaces_alike = [&](const Origin& origin) {
-    return origin.replaces && origin.address == seen[0].address;
-  };
-  if (!is_literal && std::all_of(seen.begin(), seen.end(), replaces_alike)) {
-    context.guard_above(nodes.binary(address, Op::not_equal, nodes.hex(seen[0].address / 2)),
-                        "this block replaces code that was left out at its old address; restore that code, "
-                        "and leave out what it replaces now");
+  const GasExpr bytes = nodes.times(2, address);
+  const GasExpr start = has_offset_ ? nodes.word(".Lflash_start") : nodes.number(0);
+  const auto is_first = std::mem_fn(&Origin::is_first);
+  if (start_is_conditional_) {
+    if (!seen.empty() && std::none_of(seen.begin(), seen.end(), is_first)) return;
+    context.rows.above({".if ", nodes.binary(bytes, Op::equal, start)});
+    context.rows.above({".Lstarted = 1"});
+    context.rows.above({".endif"});
+  } else if (seen.empty()) {
+    if (starts_with_origin_) return;
+    context.guard_above(nodes.binary(nodes.word("!(. - .Lblock)"), Op::logical_and, address),
+                        "nothing stands before this address, and the gap would be programmed; translate this "
+                        "configuration too");
+  } else if (std::all_of(seen.begin(), seen.end(), is_first) &&
+             !program_.seen.repeated(*context.item->line) &&
+             (has_offset_ || operand.kind != ast::ExprKind::integer)) {
+    context.guard_above(nodes.binary(bytes, Op::not_equal, start), start_has_moved);
   }
 }
 
@@ -162,6 +162,7 @@ void Flash::write_start(Context& context, FileId main_file) const {
     rows.write({".byte .Lflash ", remark("fails to link without that -Ttext")});
     rows.write({".text"});
   }
+  if (start_is_conditional_) rows.write({".Lstarted = !.Lflash_start"});
   if (!uses_blocks_) return;
   rows.write({""});
   rows.write(
@@ -179,6 +180,7 @@ void Flash::write_start(Context& context, FileId main_file) const {
     rows.write({"\t.endif"});
     rows.write({"\t.Lempty = \\empty"});
   }
+  overwritten_.note_replacements(context, main_file);
   rows.write({"\t.Lat = \\address"});
   if (has_empty_) rows.write({"\t.if !.Lempty"});
   rows.write({"\t.Lsubsection = .Lat"});
@@ -193,10 +195,16 @@ void Flash::write_start(Context& context, FileId main_file) const {
   if (has_empty_) rows.write({has_offset_ ? ".Lempty = .Lflash_start != 0" : ".Lempty = 0"});
 }
 
-void Flash::write_end(Context& context) const {
+void Flash::write_end(Context& context, FileId main_file) const {
+  if (start_is_conditional_) {
+    context.rows.write({".if !.Lstarted"});
+    context.rows.write({".error \"", start_has_moved, "\""});
+    context.rows.write({".endif"});
+  }
   if (!uses_blocks_ || !has_empty_) return;
   context.rows.write({resume()});
   context.rows.write({".origin 0, empty=1 ", remark("checks the last block")});
+  overwritten_.require_replacements(context, main_file);
 }
 
 }  // namespace avrasm::rewrite

@@ -24,7 +24,7 @@ class Flash {
   void origin(Context& context, const ast::Statement& statement) const;
   [[nodiscard]] const Overwritten& overwritten() const { return overwritten_; }
   void write_start(Context& context, FileId main_file) const;
-  void write_end(Context& context) const;
+  void write_end(Context& context, FileId main_file) const;
 
  private:
   /// One pass through an `.org` line.
@@ -33,12 +33,11 @@ class Flash {
     std::uint32_t address = 0;  ///< In bytes.
     bool is_empty = false;      ///< It places nothing, at an address that avr-as cannot go to.
     bool is_first = false;      ///< It places the run's first byte.
-    bool replaces = false;      ///< It places bytes over earlier ones.
   };
 
   void study(std::size_t index);
-  void guard_origin(Context& context, const ast::Expr& operand, GasExpr address,
-                    std::span<const Origin> seen) const;
+  void guard_start(Context& context, const ast::Expr& operand, GasExpr address,
+                   std::span<const Origin> seen) const;
   GasExpr emptiness(Context& context, GasExpr address, std::span<const Origin> seen) const;
 
   facts::Program& program_;
@@ -49,6 +48,8 @@ class Flash {
   bool uses_blocks_ = false;
   bool has_offset_ = false;  ///< Some run does not start at 0.
   bool has_inner_origin_ = false;
+  bool starts_with_origin_ = false;
+  bool start_is_conditional_ = false;
 };
 
 }  // namespace avrasm::rewrite

@@ -28,6 +28,7 @@ GasExpr operand_of(Context& context, const Expr& operand, Role role, std::uint32
     return operand.left == nullptr && operand.first->kind != ast::TokenKind::integer
                ? context.nodes.word(word_text(context, *operand.first))
                : number(context, operand);
+  if (avr::is_pointer(role) && operand.kind == ExprKind::unary) return decremented(context, operand);
   if (role == Role::byte) return immediate(context, operand);
   if (avr::is_target(role)) return target_operand(context, operand, role);
   // AVRASM2 assembles `lpm r0, Z+1` as `lpm r0, Z+`.
@@ -48,6 +49,10 @@ void clear_bits(Context& context, const ast::Statement& statement) {
 }
 
 }  // namespace
+
+GasExpr decremented(Context& context, const Expr& pointer) {
+  return context.nodes.unary(pointer.op, context.nodes.word(word_text(context, pointer.tokens().back())));
+}
 
 GasExpr low_register(Context& context, const Expr& pair, std::optional<std::uint32_t> operand) {
   const int left = register_number(context, *pair.left);

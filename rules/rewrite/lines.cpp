@@ -72,6 +72,8 @@ class LineWriter {
     rows_.indent_by(starts_with_label && head_.empty() ? "\t" : leading_blanks(head_));
     rows_.add(comments(head_));
     context_.placement.before_line(context_);
+    if (line.directive == Directive::macro && item.scope->signature != nullptr)
+      mark_other_definition(context_);
     if (item.fate == Item::Fate::translate && !context_.placement.leaves_out(line)) {
       guard_expanded_defines(context_);
       ast::is_preprocessor(line.directive) ? write_preprocessor_line() : write_statements(line);
@@ -280,6 +282,7 @@ class LineWriter {
     }
     context_.compromise(Compromise::Kind::expanded,
                         fmt::format("call of '{}': {}", statement.first->text(), site.expanded));
+    guard_expansion(context_, statement, site);
     context_.write_as_comment(statement.tokens());
     return &site;
   }
@@ -287,10 +290,9 @@ class LineWriter {
   void write_plain(const Statement& statement) {
     if (statement.kind == StatementKind::instruction) return instruction(context_, statement);
     const Directive which = statement.directive();
-
     if (ast::is_conditional(which)) {
       for (const Item* branch : blocks_.branches_to_prepare(index_)) prepare_branch(context_, *branch);
-      context_.opens_statements = which == Directive::if_ && blocks_.opens_statements(index_);
+      context_.opens_statements = blocks_.opens_statements(index_);
       return conditional(context_, statement);
     }
     which == Directive::exit ? blocks_.write_exit(statement) : directive(context_, statement);

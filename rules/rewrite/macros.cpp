@@ -1,5 +1,8 @@
 // Macro headers and calls. AVRASM2's parameters are numbered; here each is named after its use and its
 // number.
+#include <algorithm>
+
+#include "grammar/eval/context.hpp"
 #include "rules/rewrite/rules.hpp"
 
 namespace avrasm::rewrite {
@@ -16,6 +19,8 @@ GasExpr argument(Context& context, const ast::Expr& expr, const facts::Parameter
                               : parameter.pasted ? token.text()
                                                  : word_text(context, token));
   }
+  if (parameter.has(facts::Use::pointer) && expr.kind == ast::ExprKind::unary)
+    return decremented(context, expr);
   const ast::Precedence source = context.program.precedence_of(expr);
   context.pc_offset = parameter.pc_offset.first_or(0);
   context.is_measured = parameter.slot.measured;
@@ -25,7 +30,39 @@ GasExpr argument(Context& context, const ast::Expr& expr, const facts::Parameter
   return as_argument(context, value, source, parameter.needed);
 }
 
+std::string spelt_body(const facts::MacroDefinition& definition) {
+  std::string text;
+  for (const Item& item : definition.body) {
+    if (item.line->token_count != 0) text += eval::spell(item.line->tokens()) + '\n';
+  }
+  return text;
+}
+
+bool differs_from_expansions(const facts::MacroDefinition& definition) {
+  const facts::MacroDefinition* source = definition.scope.signature->expanded_from;
+  return source != nullptr && source != &definition && spelt_body(*source) != spelt_body(definition);
+}
+
 }  // namespace
+
+void mark_other_definition(Context& context) {
+  for (const facts::MacroDefinition* definition : context.scope->signature->definitions) {
+    if (definition->header == context.item && differs_from_expansions(*definition))
+      context.rows.above({".set .Lother.", context.spellings.symbol(context.item->line->tokens()[1]), ", 1"});
+  }
+}
+
+void guard_expansion(Context& context, const ast::Statement& statement, const facts::Call& call) {
+  const std::vector<facts::MacroDefinition*>& all = call.signature->definitions;
+  if (std::none_of(all.begin(), all.end(),
+                   [](const facts::MacroDefinition* one) { return differs_from_expansions(*one); }))
+    return;
+  const std::string_view name = context.spellings.symbol(*statement.first);
+  context.rows.above({".ifdef .Lother.", name});
+  context.rows.above({".error \"the next call was expanded from another definition of ", name,
+                      "; update it, then this guard\""});
+  context.rows.above({".endif"});
+}
 
 void macro_header(Context& context, const ast::Statement& statement) {
   const facts::Signature* signature = context.scope->signature;

@@ -36,6 +36,8 @@ void Overwritten::study(const eval::Run& run) {
   for (const eval::Observation& seen : run.trace->observations) {
     if (seen.event == Event::overwritten) replaced.insert(seen.value);
   }
+  std::erase_if(replaced_.try_emplace(run.main_file, replaced).first->second,
+                [&](std::int64_t at) { return !replaced.contains(at); });
   std::int64_t longest = 8;
   for (const eval::PlacedData& data : run.data) {
     if (replaced.contains(data.bytes.begin))
@@ -129,6 +131,32 @@ void Overwritten::replace(Context& context, const ast::Statement& statement,
                             : size_at(addresses[0]);
     addresses.empty() ? write(part) : skip(context, addresses, size, [&] { write(part); });
   }
+}
+
+/// Repeats `lines` with `\target` as each word address at which something is left out.
+void Overwritten::for_each_replaced(Context& context, FileId main_file,
+                                    std::initializer_list<std::string_view> lines) const {
+  const auto found = replaced_.find(main_file);
+  if (found == replaced_.end() || found->second.empty()) return;
+  std::string header = "\t.irp target";
+  for (const std::int64_t at : found->second) header += fmt::format(", {:#x}", at / 2);
+  context.rows.write({std::string_view(header)});
+  for (const std::string_view line : lines) context.rows.write({line});
+  context.rows.write({"\t.endr"});
+}
+
+void Overwritten::note_replacements(Context& context, FileId main_file) const {
+  for_each_replaced(
+      context, main_file,
+      {"\t.if .Lat <= \\target && 2*\\target < . - .Lblock", "\t.Lfilled.\\target = 1", "\t.endif"});
+}
+
+void Overwritten::require_replacements(Context& context, FileId main_file) const {
+  for_each_replaced(
+      context, main_file,
+      {"\t.ifndef .Lfilled.\\target",
+       "\t.error \"nothing replaces the code that was left out at word \\target any more; restore it\"",
+       "\t.endif"});
 }
 
 /// The size of the first `.db` line at this address.

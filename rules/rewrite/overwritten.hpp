@@ -25,7 +25,14 @@ class Overwritten {
   void replace(Context& context, const ast::Statement& statement,
                const std::function<void(const ast::Statement&)>& write) const;
 
+  /// For `.origin`, as it ends a block: notes the addresses left out that the block has filled.
+  void note_replacements(Context& context, FileId main_file) const;
+  /// For the end of the program: stops the build if one of them stays empty.
+  void require_replacements(Context& context, FileId main_file) const;
+
  private:
+  void for_each_replaced(Context& context, FileId main_file,
+                         std::initializer_list<std::string_view> lines) const;
   void study(const eval::Run& run);
   void skip(Context& context, std::span<const std::int64_t> addresses, unsigned size,
             const std::function<void()>& otherwise) const;
@@ -34,6 +41,8 @@ class Overwritten {
 
   const facts::Program& program_;
   std::vector<std::set<std::int64_t>> continued_;  ///< By run: where a block goes on after replaced bytes.
+  std::map<FileId, std::set<std::int64_t>>
+      replaced_;  ///< By main file: the addresses that all its runs replace.
   std::set<const char*> displaced_labels_;
 };
 

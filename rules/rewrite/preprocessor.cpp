@@ -36,6 +36,9 @@ void copy_tokens(Context& context, ast::Tokens tokens) {
     const bool is_unfit = is_define && token.text() == "__LINE__";
     if (is_unfit)
       context.refuse({&token, 1}, "__LINE__ would be the line of the translation", "use a number");
+    if (token.kind == TokenKind::integer && ast::integer_value(token.text()).value_or(0) < 0)
+      context.refuse({&token, 1}, "this number is negative to AVRASM2 and positive to cpp",
+                     "write it with a sign");
     const bool ends_in_e =
         token.kind == TokenKind::integer && (token.text().back() == 'e' || token.text().back() == 'E');
     context.rows.add({token.kind == TokenKind::integer ? literal_text(context, token)
@@ -66,7 +69,7 @@ void test(Context& context) {
               line.tokens().first(std::min<std::size_t>(line.token_count, !is_branch   ? 1
                                                                           : takes_name ? 2
                                                                                        : line.token_count)));
-  if (is_branch && context.scope->signature != nullptr && context.scope->signature->is_expanded)
+  if (is_branch && context.scope->signature != nullptr && context.scope->signature->expanded_from != nullptr)
     context.rows.below_unindented({"#define ", branch_marker(context)});
 }
 

@@ -48,6 +48,8 @@ GasExpr target_operand(Context& context, const ast::Expr& expr, avr::Role role);
 // instructions.cpp
 
 void instruction(Context& context, const ast::Statement& statement);
+/// `-Z`, which unlike a negated number takes no parentheses around a parameter.
+GasExpr decremented(Context& context, const ast::Expr& pointer);
 GasExpr low_register(Context& context, const ast::Expr& pair, std::optional<std::uint32_t> operand);
 
 // directives.cpp
@@ -58,6 +60,8 @@ void directive(Context& context, const ast::Statement& statement);
 // data.cpp
 
 void data(Context& context, const ast::Statement& statement);
+/// Refuses a line that the runs assembled in several segments.
+void require_one_segment(Context& context, const ast::Statement& statement);
 /// A string, or a parameter or `#define` that stands for one.
 GasExpr string_operand(Context& context, const ast::Expr& text);
 
@@ -79,6 +83,9 @@ void prepare_branch(Context& context, const Item& branch);
 // macros.cpp
 
 void macro_header(Context& context, const ast::Statement& statement);
+/// A call is expanded from the definition that the runs made. These two stop a build that makes another.
+void mark_other_definition(Context& context);
+void guard_expansion(Context& context, const ast::Statement& statement, const facts::Call& call);
 void call(Context& context, const ast::Statement& statement, const facts::Call& call);
 /// A label that a macro defines only under a condition leaves the global of that name visible otherwise.
 void fall_back_on_global_labels(Context& context, std::span<const Item> body);

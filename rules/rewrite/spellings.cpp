@@ -34,6 +34,10 @@ Spellings::Spellings(facts::Program& program) : program_(program) {
     }
     if (names[id].name >= program.names.size()) continue;
     const Name& name = program.names[names[id].name];
+    // `.ifdef debug` must not take the spelling of `#define DEBUG`.
+    if (name.kinds == 0 && word.file != 0 && word.define == nullptr &&
+        program.words[names[id].name].define != nullptr)
+      renamed_symbols_.try_emplace(names[id].name, text);
     if (name.kinds == 0 || name.spelling != id) continue;
     const int built_in = (name.kinds & Name::alias) != 0 ? gas::built_in_register(text) : -1;
     const bool is_misread =

@@ -1,0 +1,126 @@
+// A line is translated for the segment that the runs saw: `.db 1` is padded in flash and not in EEPROM.
+// Another configuration may reach it in another segment, so this follows the switches along every branch and
+// call.
+
+#include <utility>
+
+#include "rules/facts/stages.hpp"
+
+namespace avrasm::facts {
+namespace {
+
+using ast::Directive;
+using avr::Segments;
+
+bool depends_on_segment(Directive which) {
+  return ast::is_data(which) || which == Directive::org || which == Directive::byte;
+}
+
+class Paths {
+ public:
+  explicit Paths(Program& program) : program_(program) {}
+
+  void follow_runs() {
+    for (const eval::Run& run : program_.runs) {
+      const Segments start = follow_file(run.trace->command_line, avr::bit(avr::Segment::code));
+      follow_file(run.main_file, start);
+    }
+  }
+
+ private:
+  struct Block {
+    Segments entry = 0;  ///< Where the next branch starts; none after `.else`.
+    Segments exits = 0;
+  };
+
+  Segments follow_file(FileId file, Segments now) {
+    return follow(program_.files[file].items, program_.top, now);
+  }
+
+  /// The segments in which a file or a macro body may end.
+  Segments follow(std::span<Item> items, const Scope& scope, Segments now) {
+    if (depth_ == deepest || items.empty()) return now;
+    const auto [known, fresh] = exits_.try_emplace({items.data(), now}, now);
+    if (!fresh) return known->second;
+    ++depth_;
+
+    std::vector<Block> blocks;
+    Segments exited = 0;
+    for (Item& item : items) {
+      if (item.line->token_count == 0 || item.scope != &scope || item.fate != Item::Fate::translate) continue;
+      const Directive which = item.line->directive;
+      if (ast::is_conditional(which) || ast::is_pp_conditional(which)) {
+        now = branch(which, now, blocks);
+      } else if (which == Directive::exit || which == Directive::error || which == Directive::pp_error) {
+        exited |= which == Directive::exit ? now : 0;
+        now = 0;
+      } else if (which == Directive::include || which == Directive::pp_include) {
+        now = include(item, now);
+      } else {
+        now = statements(item, now);
+      }
+    }
+    --depth_;
+    return known->second = now | exited;
+  }
+
+  static Segments branch(Directive which, Segments now, std::vector<Block>& blocks) {
+    if (ast::opens_conditional(which) || ast::opens_pp_conditional(which)) blocks.push_back({now});
+    if (ast::opens_conditional(which) || ast::opens_pp_conditional(which) || blocks.empty()) return now;
+    Block& block = blocks.back();
+    block.exits |= now;
+    if (which == Directive::elif || which == Directive::pp_elif) return block.entry;
+    if (which == Directive::else_ || which == Directive::pp_else) return std::exchange(block.entry, 0);
+    now = block.entry | block.exits;
+    blocks.pop_back();
+    return now;
+  }
+
+  Segments include(const Item& item, Segments now) {
+    Segments after = 0;
+    for (const std::optional<FileId> target : program_.includes[item.line->id].targets) {
+      if (target) after |= follow_file(*target, now);
+    }
+    return after;
+  }
+
+  Segments statements(Item& item, Segments now) {
+    bool switched = false;
+    for (const ast::Statement& statement : item.line->statements()) {
+      const Directive which = statement.directive();
+      if (which >= Directive::cseg && which <= Directive::eseg) {
+        now = avr::bit(segment_after(program_, statement, avr::Segment::code));
+        switched = true;
+      } else if (statement.kind == ast::StatementKind::instruction) {
+        now = avr::bit(avr::Segment::code);
+      } else if (statement.kind == ast::StatementKind::call) {
+        now = call(statement, now);
+      } else if (depends_on_segment(which) && !switched && (now & ~item.segments) != 0) {
+        item.segment_in_doubt = program_.doubts_segments = true;
+        now = item.segments;
+      }
+    }
+    return now;
+  }
+
+  Segments call(const ast::Statement& statement, Segments now) {
+    const Signature* macro = statement.first->is_word() ? program_.name(*statement.first).signature : nullptr;
+    if (macro == nullptr) return now;
+    Segments after = 0;
+    for (const MacroDefinition* definition : macro->definitions)
+      after |= follow(definition->body, definition->scope, now);
+    return after;
+  }
+
+  static constexpr unsigned deepest = 100;
+
+  Program& program_;
+  std::map<std::pair<const Item*, Segments>, Segments> exits_;
+  unsigned depth_ = 0;
+};
+
+}  // namespace
+
+void find_doubtful_segments(Program& program) { Paths(program).follow_runs(); }
+
+}  // namespace avrasm::facts
