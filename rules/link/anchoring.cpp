@@ -105,16 +105,16 @@ class FlashAnchors {
   }
 
   void far_tables() {
-    const std::vector<AddressUse>& uses = listing_.uses;
-    for (const AddressUse& use : uses) {
+    std::vector<bool> third_is_taken(listing_.size());
+    for (const AddressUse& use : listing_.uses) {
+      if (use.part == AddressUse::Part::third) third_is_taken[use.anchor] = true;
+    }
+    for (const AddressUse& use : listing_.uses) {
       const eval::Step& anchor = listing_[use.anchor];
       if (anchor.segment != Segment::code || use.part != AddressUse::Part::high ||
           std::abs(use.value) < 0x10000)
         continue;
-      const auto takes_third = [&](const AddressUse& other) {
-        return other.part == AddressUse::Part::third && other.anchor == use.anchor;
-      };
-      if (std::abs(use.scale) == 2 && std::ranges::none_of(uses, takes_third)) {
+      if (std::abs(use.scale) == 2 && !third_is_taken[use.anchor]) {
         pin(anchor.bytes.begin, use.step, "this takes only two bytes of an address above 64 KiB",
             "load RAMPZ from the same label, with 'byte3()'");
       }
