@@ -30,7 +30,10 @@ class Names {
   [[nodiscard]] std::optional<SpellingId> find_spelling(std::string_view text) const;
 
   const Spelling& operator[](SpellingId id) const { return spellings_[id]; }
-  [[nodiscard]] NameId name_of(const Token& word) const { return spellings_[word.id].name; }
+  /// A parameter where a name belongs is reported elsewhere; its `id` is no spelling.
+  [[nodiscard]] NameId name_of(const Token& word) const {
+    return spellings_[word.kind == TokenKind::parameter ? 0 : word.id].name;
+  }
   [[nodiscard]] std::size_t size() const { return spellings_.size(); }
   [[nodiscard]] bool case_sensitive() const { return case_sensitive_; }
 

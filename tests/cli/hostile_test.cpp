@@ -148,6 +148,12 @@ TEST_F(Hostile, ABatchFileThatRepeatsLongCommands) {
   EXPECT_THAT(result.err, HasSubstr("over the limit"));
 }
 
+TEST_F(Hostile, AParameterWhereANameBelongs) {
+  for (const char* source : {"@9999: nop\n", ".equ @9999 = 1\n", ".def @9999 = r1\n", ".undef @9999\n"}) {
+    expect_refusal(source, "a.asm:1:");
+  }
+}
+
 TEST_F(Hostile, EndlessErrors) {
   expect_refusal(repeat("ldi r1, unknown\n", 100'000), "stopping at the limit");
 }
