@@ -100,6 +100,20 @@ std::string_view match(Program& program, Paste& paste, Call& call, Span place) {
   return "";
 }
 
+/// cpp sees an argument before avr-as pastes it. False if it would replace one; aliases can give way.
+bool arguments_survive_cpp(Program& program, const Call& call) {
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    if (!call.signature->parameters[i].pasted || call.arguments[i] == nullptr) continue;
+    const auto respelt = call.spellings.find(i);
+    const std::string_view text = respelt != call.spellings.end() ? std::string_view(respelt->second)
+                                                                  : call.arguments[i]->first->text();
+    const std::optional<ast::SpellingId> id = program.tree.names().find_spelling(text);
+    if (gas::may_be_predefined(text) || (id && program.is_macro_to_cpp(*id, false))) return false;
+    program.pastes_aliases |= id && program.is_macro_to_cpp(*id, true);
+  }
+  return true;
+}
+
 }  // namespace
 
 void settle_pastes(Program& program, Constraints& constraints) {
@@ -131,6 +145,9 @@ void settle_pastes(Program& program, Constraints& constraints) {
         if (!reason.empty()) constraints.expanded_calls.emplace(statement->first->data, reason);
       }
     }
+    if (!arguments_survive_cpp(program, call))
+      constraints.expanded_calls.emplace(statement->first->data,
+                                         "cpp would replace an argument that becomes part of a name");
   }
 }
 

@@ -172,6 +172,10 @@ void write_preamble(Context& context, FileId main_file, std::vector<Build>& buil
 
   context.rows.sink().select(main_file, context.paths.at(main_file), true);
   write_built_in_names(context, runs.front());
+  for (const Item& option : items_of(context, context.program.runs[runs.front()].trace->command_line)) {
+    enter(context, option);
+    guard_expanded_option(context);
+  }
   write_helpers(context);
   context.placement.write_start(context, main_file);
   context.early.write_start(context, main_file);

@@ -223,6 +223,24 @@ std::string define_option(Context& context) {
   return option;
 }
 
+void guard_expanded_option(Context& context) {
+  const Token& word = context.item->line->tokens()[1];
+  if (context.item->line->directive != Directive::pp_define) return;
+  for_each_definition(context, word, [&](const Definition& definition) {
+    const DefineName& name = name_of(context, word);
+    const auto is_kept = [&](const Definition& any) { return keeps_body(context, name, any); };
+    if (!name.used || definition.define->function_like ||
+        std::any_of(name.definitions.begin(), name.definitions.end(), is_kept))
+      return;
+    // The option has lost its value, which leaves it 1.
+    const std::string_view text = context.spellings.define(word);
+    context.rows.write({"#if defined ", text, " && ", text, " != 1"});
+    context.rows.write(
+        {"#error \"the value of -D", text, " was expanded where it is used; update those lines\""});
+    context.rows.write({"#endif"});
+  });
+}
+
 void guard_expanded_defines(Context& context) {
   const auto expanded = context.program.expanded_defines.find(context.item);
   if (expanded == context.program.expanded_defines.end()) return;

@@ -97,6 +97,8 @@ void preprocessor_line(Context& context);
 void implied_defines(Context& context);
 /// Guards for the `#define` names that were expanded on this line.
 void guard_expanded_defines(Context& context);
+/// Stops a build that gives a value to a `-D` option whose uses were expanded.
+void guard_expanded_option(Context& context);
 /// The `-D` option for a line of the command line.
 std::string define_option(Context& context);
 /// Writes the `#define` of this line.

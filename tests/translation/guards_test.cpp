@@ -57,6 +57,16 @@ const Flip flips[] = {
 INSTANTIATE_TEST_SUITE_P(, Flipped, testing::ValuesIn(flips),
                          [](const auto& info) { return info.param.name; });
 
+TEST(Option, AnExpandedValueCannotBeChanged) {
+  const Sandbox box;
+  box.write("main.asm", ".equ PORTC = 1\n.equ PORTD = 2\n.macro m\nsbi PORT@0, 1\n.endm\nm P\n");
+  ASSERT_EQ(box.avrasm2gas({"translate", "-DP=D", "main.asm", "-o", "out/main.S"}).status, 0);
+  EXPECT_EQ(box.build("out/main.S").status, 0);
+  const ToolResult built = box.build("out/main.S", {"-UP", "-DP=C"});
+  EXPECT_NE(built.status, 0);
+  EXPECT_THAT(testing::PrintToString(built), HasSubstr("the value of -DP was expanded"));
+}
+
 TEST(Alias, ARebindingReachesTheMacrosAboveIt) {
   const Sandbox box;
   box.write("main.asm", ".def t = r16\n.macro m\ninc t\n.endm\n#ifdef OTHER\n.def t = r17\n#endif\nm\n");
