@@ -14,14 +14,6 @@ namespace {
 using Kind = gas::Piece::Kind;
 constexpr std::size_t none = std::string_view::npos;
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-std::size_t count_blanks(std::string_view text) {
-  std::size_t count = 0;
-  while (count < text.size() && is_blank(text[count])) ++count;
-  return count;
-}
-
 std::size_t line_end_size(std::string_view text) { return text.starts_with("\r\n") ? 2 : 1; }
 
 /// The size of the comment that `text` starts with; 0 if it starts with none.
@@ -64,7 +56,7 @@ void Printer::select(FileId file, std::string_view path, bool preamble) {
   row_start_ = out_->text.size();
 }
 
-void Printer::write(const gas::Line& line) {
+[[gnu::flatten]] void Printer::write(const gas::Line& line) {
   // The lines of an expanded call count as the line of the call.
   if (line.source != nullptr && line.source->original == nullptr) draft_->line = line.source->number;
   row_line_ = line.source != nullptr ? draft_->line : 0;
@@ -111,6 +103,7 @@ bool Printer::is_directive_row() const {
 }
 
 void Printer::blank(std::string_view gap) {
+  if (gap.size() == 1 && is_blank(gap[0])) return out_->text += gap[0];
   const std::size_t start = row_start_;
   while (!gap.empty()) {
     std::size_t size = count_blanks(gap);
@@ -170,7 +163,7 @@ void Printer::comments(std::string_view text, const gas::Line& line) {
   }
 }
 
-void Printer::flush_remark() {
+[[gnu::noinline]] void Printer::flush_remark() {
   std::string text = *std::exchange(remark_, std::nullopt);
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c == '\r' || c == '\n'; }, ' ');

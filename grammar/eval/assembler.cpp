@@ -27,6 +27,7 @@ void Assembler::start_reading() {
   ++readings_;
   provisional_ = false;
   steps_.clear();
+  instruction_count_ = data_count_ = 0;
   symbols_.start_pass(false);
   layout_.start_pass(false);
 }
@@ -38,7 +39,9 @@ void Assembler::take() {
 
 void Assembler::run_last_pass() {
   last_pass_ = true;
-  context_.run.instructions.reserve(steps_.size());
+  context_.run.instructions.reserve(instruction_count_);
+  context_.run.data.reserve(data_count_);
+
   symbols_.start_pass(true);
   layout_.start_pass(true);
   for (std::size_t step = 0; step < steps_.size(); ++step) {

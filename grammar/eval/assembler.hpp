@@ -78,6 +78,8 @@ class Assembler final : private Environment {
   std::vector<Place> steps_;
   std::vector<std::uint8_t> bytes_;
   unsigned readings_ = 0;
+  std::size_t instruction_count_ = 0;
+  std::size_t data_count_ = 0;
   bool last_pass_ = false;
   bool provisional_ = false;
   bool used_pc_ = false;

@@ -23,6 +23,7 @@ void Assembler::data(const ast::Statement& statement) {
   }
   if (segment == Segment::code) size += size % 2;
 
+  data_count_ += last_pass_ ? 0 : 1;
   const std::uint32_t start = layout_.byte_address(segment);
   avr::Segments labels = 0;
   if (last_pass_) {
@@ -36,7 +37,7 @@ void Assembler::data(const ast::Statement& statement) {
         append_item(item, item_size, i, labels);
       }
     }
-    bytes_.resize(size);
+    if (bytes_.size() != size) bytes_.resize(size);
   }
   // A `.db` line is overwritten as a whole or not at all, as its items do not line up with words.
   const auto piece = static_cast<unsigned>(item_size == 1 ? size : item_size);

@@ -28,7 +28,12 @@ void Layout::start_pass(bool last) {
   memories_ = {};
   if (!last) may_overlap_ = false;
   follow_ram_start();
-  for (const Segment segment : {Segment::code, Segment::data, Segment::eeprom}) open_block(segment, {});
+  for (const Segment segment : {Segment::code, Segment::data, Segment::eeprom}) {
+    Memory& memory = memories_[avr::index(segment)];
+    if (const std::optional<std::int64_t> size = size_of(segment))
+      memory.capacity = memory.next + std::min(*size, limits::ram_bytes);
+    open_block(segment, {});
+  }
 }
 
 bool Layout::follow_ram_start() {
@@ -99,7 +104,7 @@ bool Layout::take(std::int64_t size, unsigned item_size) {
 
   if (may_overlap_ && segment_ != Segment::data && item_size != 0)
     pieces_.push_back({context_.place, segment_, bytes, item_size});
-  if (!memory.warned) check_capacity();
+  if (memory.next > memory.capacity) report_capacity();
   return true;
 }
 
@@ -155,14 +160,18 @@ void Layout::close_block(Segment segment) {
   report.help("move one of them, or put the earlier one between .overlap and .nooverlap");
 }
 
-void Layout::check_capacity() {
+std::optional<std::int64_t> Layout::size_of(Segment segment) const {
   const avr::Device& device = context_.run.device;
-  const std::optional<std::int64_t> sizes[] = {device.flash_bytes, device.ram_bytes, device.eeprom_bytes};
-  const std::optional<std::int64_t> size = sizes[avr::index(segment_)];
-  if (!size || current().next - (segment_ == Segment::data ? device.ram_start : 0) <= *size) return;
-  current().warned = true;
+  return segment == Segment::code   ? device.flash_bytes
+         : segment == Segment::data ? device.ram_bytes
+                                    : device.eeprom_bytes;
+}
+
+void Layout::report_capacity() {
+  const std::string& device = context_.run.device.name;
+  current().capacity = INT64_MAX;
   context_.report(Check::memory_exceeded, {}, "{} runs past the {} bytes that {} has", segment_name(segment_),
-                  *size, device.name.empty() ? "the device" : device.name);
+                  size_of(segment_).value_or(0), device.empty() ? "the device" : device);
 }
 
 void Layout::finish() {

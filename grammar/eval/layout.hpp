@@ -54,9 +54,9 @@ class Layout {
     bool overlap_allowed = false;
     std::size_t block = 0;
     std::map<std::uint32_t, Taken> taken;
-    Taken* growing = nullptr;      ///< The entry of `taken` that ends at `next`.
-    std::uint32_t free_until = 0;  ///< The start of the entry after it.
-    bool warned = false;
+    Taken* growing = nullptr;           ///< The entry of `taken` that ends at `next`.
+    std::uint32_t free_until = 0;       ///< The start of the entry after it.
+    std::int64_t capacity = INT64_MAX;  ///< The address past which a warning is due.
     std::optional<Collision> collision;
   };
   struct Piece {
@@ -71,7 +71,8 @@ class Layout {
   void claim(avr::Range bytes);
   void note_overlap(avr::Range bytes, bool replaceable);
   void close_block(avr::Segment segment);
-  void check_capacity();
+  [[nodiscard]] std::optional<std::int64_t> size_of(avr::Segment segment) const;
+  void report_capacity();
   void find_overwritten();
 
   Context& context_;

@@ -67,6 +67,7 @@ void Assembler::instruction(const ast::Statement& statement) {
   }
   const unsigned words = avr::size_in_words(statement.mnemonic(), context_.run.device.reduced_core());
   if (!last_pass_) {
+    ++instruction_count_;
     layout_.take(std::int64_t{2} * words, 2 * words);
     return;
   }

@@ -37,6 +37,8 @@ std::string read_file(const std::string& path) {
     cannot_read(path, fmt::format("it is over the limit of {} MiB for a file", limits::file_bytes >> 20U));
   }
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  // One read, straight into the text.
+  if (file) std::setvbuf(file.get(), nullptr, _IONBF, 0);
   std::string text(size, '\0');
   if (!file || std::fread(text.data(), 1, size, file.get()) != size) {
     cannot_read(path, std::generic_category().message(errno));

@@ -26,6 +26,15 @@ constexpr bool is_name_character(char c) {
   return is_digit(c) || c == '_' || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
 }
 
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+/// How many blanks `text` starts with.
+constexpr std::size_t count_blanks(std::string_view text) {
+  std::size_t count = 0;
+  while (count < text.size() && is_blank(text[count])) ++count;
+  return count;
+}
+
 constexpr std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos) return text.substr(0, 0);

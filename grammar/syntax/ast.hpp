@@ -105,9 +105,12 @@ struct Line {
   LineId id = 0;
   std::uint32_t number = 0;               ///< Of its first line in the file, from 1.
   Directive directive = Directive::none;  ///< Its first token, if that is a directive.
-  bool parses = true;                     ///< A preprocessor line has no statements, and parses.
-  bool is_template = false;               ///< It holds a macro parameter.
-  bool has_long_comment = false;          ///< It holds a block comment that spans lines.
+  bool parses : 1 = true;                 ///< A preprocessor line has no statements, and parses.
+  bool is_template : 1 = false;           ///< It holds a macro parameter.
+  bool has_words : 1 = false;             ///< It holds more than directives, literals and signs.
+  bool has_floats : 1 = false;
+  bool has_block_comment : 1 = false;
+  bool has_long_comment : 1 = false;  ///< It holds a block comment that spans lines.
 
   /// Without the line end.
   [[nodiscard]] Span text() const { return {data, size}; }

@@ -128,6 +128,7 @@ constexpr auto add_parameter = [](Lexer& lexer, Span text) {
 constexpr auto note_long_comment = [](Lexer& lexer, Span /*text*/) {
   lexer.line.long_comment = lexer.line.spans_lines = true;
 };
+constexpr auto note_short_comment = [](Lexer& lexer, Span /*text*/) { lexer.line.short_comment = true; };
 constexpr auto note_continuation = [](Lexer& lexer, Span /*text*/) { lexer.line.spans_lines = true; };
 constexpr auto note_open_comment = [](Lexer& lexer, Span text) {
   lexer.line.open_comment = text.substr(0, 2);
@@ -139,7 +140,8 @@ constexpr auto line_end = lit('\n') | (lit('\r') >> -lit('\n'));
 constexpr auto line_comment = (lit(';') | (lit('/') >> '/')) >> *one<in_line>();
 constexpr auto comment_open = lit('/') >> '*';
 constexpr auto comment_close = lit('*') >> '/';
-constexpr auto short_comment = comment_open >> *(one<in_line>() - comment_close) >> comment_close;
+constexpr auto short_comment =
+    on(comment_open >> *(one<in_line>() - comment_close) >> comment_close, note_short_comment);
 constexpr auto long_comment =
     on(comment_open >> *(any_byte - comment_close) >> comment_close, note_long_comment) |
     on(comment_open >> *any_byte, note_open_comment);

@@ -11,8 +11,9 @@ struct LexedLine {
   Span text;                  ///< Without its line end.
   Span rest;                  ///< All that follows the line end.
   bool long_comment = false;  ///< The line ends with a block comment that spans lines.
-  bool spans_lines = false;   ///< By such a comment, or by a backslash.
-  Span open_comment;          ///< The `/*` of a comment that is never closed.
+  bool short_comment = false;
+  bool spans_lines = false;  ///< By such a comment, or by a backslash.
+  Span open_comment;         ///< The `/*` of a comment that is never closed.
 };
 
 /// Appends the tokens of the first line of `text`. Any bytes are accepted: what is no token is `bad`.

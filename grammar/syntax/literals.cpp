@@ -11,10 +11,12 @@ std::optional<std::int64_t> digits_value(Span digits, unsigned base) {
   if (digits.empty()) return std::nullopt;
   std::uint64_t value = 0;
   for (const char c : digits) {
-    if (c == '_') continue;
-    const auto digit = static_cast<unsigned>(is_digit(c) ? c - '0' : to_lower(c) - 'a' + 10);
-    if (digit >= base) return std::nullopt;
-    value = value * base + digit;
+    const auto digit = static_cast<unsigned>(c <= '9' ? c - '0' : (c | 0x20) - 'a' + 10);
+    if (digit < base) {
+      value = value * base + digit;
+    } else if (c != '_') {
+      return std::nullopt;
+    }
   }
   return static_cast<std::int64_t>(value);
 }

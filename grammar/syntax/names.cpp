@@ -72,7 +72,7 @@ Names::Probe Names::probe(std::string_view text, std::uint32_t hash) const {
   return result;
 }
 
-SpellingId Names::intern(std::string_view text) {
+[[gnu::flatten]] SpellingId Names::intern(std::string_view text) {
   const std::uint32_t hash = hash_of(text);
   const Probe found = probe(text, hash);
   if (found.exact) return *found.exact;

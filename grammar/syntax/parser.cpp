@@ -207,6 +207,12 @@ bool parse_binary(Iterator& first, Builder& builder, Precedence lowest) {
 
 constexpr auto binary = Primitive(
     [](Iterator& first, Builder& builder) { return parse_binary(first, builder, Precedence::any); });
+// Most operands are one token, which needs no descent through the levels.
+constexpr auto lone = Primitive([](Iterator& first, Builder& builder) {
+  return first != builder.end && (first + 1 == builder.end || first[1].kind == K::comma);
+});
+constexpr auto simple = lone >>
+                        (on(is<K::reg>(), leaf<ExprKind::reg>) | on(is<K::integer>(), make_integer) | symbol);
 constexpr auto expression_def = binary >>
                                 -on(is<K::question>() >> expression >> expect(is<K::colon>(), "':'") >>
                                         expect(binary, "an expression"),
@@ -223,7 +229,9 @@ bool nested(const Subject& subject, Iterator& first, Builder& builder) {
 }
 
 bool parse_factor(Iterator& first, Builder& builder) { return nested(factor_def, first, builder); }
-bool parse_expression(Iterator& first, Builder& builder) { return nested(expression_def, first, builder); }
+bool parse_expression(Iterator& first, Builder& builder) {
+  return match(simple, first, builder) || nested(expression_def, first, builder);
+}
 bool parse_arguments(Iterator& first, Builder& builder) { return nested(arguments, first, builder); }
 
 // Operands
@@ -310,7 +318,7 @@ constexpr auto line = *(on(label, statement<StatementKind::label>) |
 
 }  // namespace
 
-std::optional<Statements> Parser::statements(Tokens tokens) {
+[[gnu::flatten]] std::optional<Statements> Parser::statements(Tokens tokens) {
   Builder builder(*this, tokens);
   Iterator first = tokens.data();
   if (!match(line, first, builder) || builder.failed) return std::nullopt;

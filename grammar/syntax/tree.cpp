@@ -79,7 +79,7 @@ std::span<const Line> Tree::lines_of(Span text) {
   return lines_.back();
 }
 
-std::optional<Diagnostic> Tree::read_lines(Span text, std::vector<Line>& lines) {
+[[gnu::flatten]] std::optional<Diagnostic> Tree::read_lines(Span text, std::vector<Line>& lines) {
   const std::size_t line_ends = count_line_feeds(text);
   std::uint32_t number = 1;
   if (token_count_ + line_ends <= limits::source_tokens) lines.reserve(line_ends + 8);
@@ -106,6 +106,9 @@ std::optional<Diagnostic> Tree::read_lines(Span text, std::vector<Line>& lines) 
     add_lines(line.text, number, arena_.copy(Tokens(scratch_)), lines);
     number += 1 + static_cast<std::uint32_t>(line.spans_lines ? count_line_feeds(line.text) : 0);
     lines.back().has_long_comment = line.long_comment;
+    for (auto added = lines.rbegin();
+         line.short_comment && added != lines.rend() && added->data >= text.data(); ++added)
+      added->has_block_comment = true;
     text = line.rest;
   }
   return std::nullopt;
@@ -133,8 +136,12 @@ void Tree::parse(Line& line, Tokens tokens) {
   line.first_token = tokens.data();
   line.token_count = static_cast<std::uint32_t>(tokens.size());
   line.directive = tokens.empty() ? Directive::none : tokens[0].directive();
-  line.is_template =
-      std::any_of(tokens.begin(), tokens.end(), [](const Token& t) { return t.is_template(); });
+  line.is_template = line.has_words = line.has_floats = false;
+  for (const Token& token : tokens) {
+    if (token.is_word()) line.has_words = true;
+    if (token.is_template()) line.is_template = line.has_words = true;
+    if (token.is_float_word()) line.has_floats = true;
+  }
   if (tokens.empty() || is_preprocessor(line.directive)) return;
   const std::optional<Statements> statements = parser_.statements(tokens);
   line.parses = statements.has_value();

@@ -147,12 +147,14 @@ void declare(Program& program, const Item& item) {
       const Use use = statement.kind == ast::StatementKind::call ? Use::field : use_of(statement, i);
       if (use >= Use::declared) continue;
       note_names(program, operand, item);
-      if (use == Use::bit || use == Use::condition || use == Use::layout || mentions_floats(operand.tokens()))
+      if (use == Use::bit || use == Use::condition || use == Use::layout ||
+          (item.line->has_floats && mentions_floats(operand.tokens())))
         measure(program, operand, item);
     }
     if (statement.kind != ast::StatementKind::directive) continue;
     declare_directive(program, statement, item);
-    current.segments = avr::bit(segment_after(program, statement, current.segment()));
+    if (&statement != &item.line->statements().back())
+      current.segments = avr::bit(segment_after(program, statement, current.segment()));
   }
 }
 

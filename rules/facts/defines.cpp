@@ -51,6 +51,7 @@ class Defines {
     for (auto& [id, file] : program_.files) {
       for (Item& item : file.items) {
         const ast::Line& line = *item.line;
+        if (!line.has_words) continue;
         const bool is_test = line.directive == Directive::pp_if || line.directive == Directive::pp_elif;
         const bool is_code = !ast::is_preprocessor(line.directive) && line.directive != Directive::include;
         if (item.fate != Item::Fate::translate ||

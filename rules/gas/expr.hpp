@@ -1,6 +1,7 @@
 // Expressions for avr-as. They say only what is computed: the printer adds the parentheses that it takes.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <string>
 
@@ -39,12 +40,12 @@ struct Expr {
 class Nodes {
  public:
   const Expr* make(const Expr& expr) {
-    if (used_ == nodes_.size()) nodes_.emplace_back();
-    return &(nodes_[used_++] = expr);
+    return used_ < first_.size() ? &(first_[used_++] = expr) : &more_.emplace_back(expr);
   }
   std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
   void clear() {
     used_ = 0;
+    if (!more_.empty()) more_.clear();
     if (!texts_.empty()) texts_.clear();
   }
 
@@ -73,7 +74,8 @@ class Nodes {
   }
 
  private:
-  std::deque<Expr> nodes_;
+  std::array<Expr, 64> first_;  ///< Enough for nearly every line.
+  std::deque<Expr> more_;
   std::size_t used_ = 0;
   std::deque<std::string> texts_;
 };

@@ -97,6 +97,8 @@ GasExpr byte_of_address(Context& context, const ByteOf& byte, bool is_data) {
   const int highest = unit == Unit::code || unit == Unit::flash ? 2 : 1;
   if (unit == Unit::number || byte.index > highest || (is_data && (unit == Unit::code || sign < 0)))
     return nullptr;
+  // In data, another call may pass a number that waits for a later line. Only a module has no other way.
+  if (is_data && unit == Unit::mixed && !context.placement.policy().mixed_symbols) return nullptr;
   const GasExpr address = as_address(context, *byte.value, form, sign);
   if (unit == Unit::code && sign > 0)
     return context.placement.code_pointer_byte(context, address, byte.index);

@@ -1,6 +1,7 @@
 // `.db`, `.dw`, `.dd` and `.dq`. avr-as takes strings and numbers in different directives, and never pads.
 #include <algorithm>
 #include <bit>
+#include <boost/container/small_vector.hpp>
 
 #include "grammar/syntax/literals.hpp"
 #include "rules/rewrite/placement.hpp"
@@ -164,10 +165,12 @@ void require_one_segment(Context& context, const ast::Statement& statement) {
 void data(Context& context, const ast::Statement& statement) {
   const unsigned item_size = ast::item_size(statement.directive());
   const Items items = statement.operands;
-  const std::optional<std::size_t> size = size_of(context, items, item_size);
-  if (size.value_or(1) % 2 != 0 || (context.item->segments & avr::bit(avr::Segment::data)) != 0)
+  const bool may_be_odd = item_size == 1 && size_of(context, items, 1).value_or(1) % 2 != 0;
+  if (may_be_odd || (context.item->segments & avr::bit(avr::Segment::data)) != 0) {
     require_one_segment(context, statement);
+  }
   if (context.segment == avr::Segment::data) {
+    const std::optional<std::size_t> size = size_of(context, items, item_size);
     if (!size)
       context.refuse(statement.tokens(), "the size of this string is not known",
                      "reserve the bytes with .byte");
@@ -177,19 +180,25 @@ void data(Context& context, const ast::Statement& statement) {
   }
   if (item_size == 8) return quads(context, statement);
 
-  const bool in_code = context.segment == avr::Segment::code;
+  // Only `.db` in flash is padded. An unknown size may be odd.
+  const std::size_t size =
+      item_size == 1 && context.segment == avr::Segment::code ? size_of(context, items, 1).value_or(1) : 2;
   if (item_size == 1 &&
       std::any_of(items.begin(), items.end(), [&](const Expr* item) { return is_string(context, item); })) {
-    if (in_code && size == 0U) return context.write(statement, ".word", {context.nodes.number(0)});
+    if (size == 0) return context.write(statement, ".word", {context.nodes.number(0)});
     bytes_with_text(context, statement);
-    if (in_code && size.value_or(1) % 2 != 0) context.placement.pad(context);
+    if (size % 2 != 0) context.placement.pad(context);
     return;
   }
-  std::vector<GasExpr> values;
+  boost::container::small_vector<GasExpr, 32> values;
   for (std::size_t i = 0; i < items.size(); ++i)
     values.push_back(item_value(context, statement, i, item_size));
-  if (in_code && size.value_or(0) % 2 != 0) values.push_back(context.nodes.number(0));
-  context.write(statement, item_size == 1 ? ".byte" : item_size == 2 ? ".word" : ".long", values);
+  if (size % 2 != 0) values.push_back(context.nodes.number(0));
+  context.write(statement,
+                item_size == 1   ? ".byte"
+                : item_size == 2 ? ".word"
+                                 : ".long",
+                std::span(values.data(), values.size()));
 }
 
 }  // namespace avrasm::rewrite

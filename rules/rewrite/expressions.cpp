@@ -2,6 +2,7 @@
 // drops the sign, and there is no `?:`.
 #include <algorithm>
 
+#include "grammar/source/text.hpp"
 #include "grammar/syntax/literals.hpp"
 #include "rules/rewrite/rules.hpp"
 
@@ -16,7 +17,7 @@ using Kind = gas::Expr::Kind;
 std::string_view blanks(const Context& context, const ast::Token& first, const ast::Token& second,
                         std::string_view otherwise) {
   const std::string_view gap = context.between(first, second, otherwise);
-  return gap.find_first_not_of(" \t") == std::string_view::npos ? gap : " ";
+  return count_blanks(gap) == gap.size() ? gap : " ";
 }
 
 bool is_never_negative(const Context& context, const Expr& expr) {

@@ -17,7 +17,7 @@ using ast::StatementKind;
 
 Piece comments(Span text) { return {Piece::Kind::comments, text}; }
 
-Span leading_blanks(Span text) { return text.substr(0, text.find_first_not_of(" \t")); }
+Span leading_blanks(Span text) { return text.substr(0, count_blanks(text)); }
 
 class LineWriter {
  public:
@@ -75,7 +75,7 @@ class LineWriter {
     if (line.directive == Directive::macro && item.scope->signature != nullptr)
       mark_other_definition(context_);
     if (item.fate == Item::Fate::translate && !context_.placement.leaves_out(line)) {
-      guard_expanded_defines(context_);
+      if (line.original != nullptr) guard_expanded_defines(context_);
       ast::is_preprocessor(line.directive) ? write_preprocessor_line() : write_statements(line);
     } else {
       leave_out(item);
@@ -86,18 +86,16 @@ class LineWriter {
 
   void finish_row() {
     const Line& line = *context_.item->line;
-    if (!context_.item->copy) keep_inner_comments(line.original != nullptr ? *line.original : line);
-    rows_.add(comments(tail_));
+    if (line.has_block_comment && !context_.item->copy)
+      keep_inner_comments(line.original != nullptr ? *line.original : line);
+    if (!tail_.empty()) rows_.add(comments(tail_));
     tail_ = {};
     rows_.flush(&line, ends_);
   }
 
   /// Block comments between tokens move to the end of the line.
   void keep_inner_comments(const Line& line) {
-    const Span code = line.code();
-    if (code.find('/') == Span::npos || code.find("/*") == Span::npos ||
-        rows_.own().back().kind == Piece::Kind::remark)
-      return;
+    if (rows_.own().back().kind == Piece::Kind::remark) return;
     for (const ast::Token* token = line.first_token; token + 1 < line.first_token + line.token_count;
          ++token) {
       const Span gap(token->data + token->size,
@@ -166,7 +164,7 @@ class LineWriter {
       const Statement& statement = statements[i];
       const bool is_last = i + 1 == statements.size();
       const facts::Call* expanded = write_statement(statement);
-      context_.segment = facts::segment_after(context_.program, statement, context_.segment);
+      if (!is_last) context_.segment = facts::segment_after(context_.program, statement, context_.segment);
       if (!is_last && expanded == nullptr && shares_row(statement, statements[i + 1])) {
         rows_.add(Piece(Piece::Kind::blank,
                         context_.between(*(statements[i + 1].first - 1), *statements[i + 1].first, " ")));
@@ -316,7 +314,7 @@ void enter(Context& context, const Item& item) {
   context.item = &item;
   context.scope = item.scope;
   context.segment = item.segment();
-  context.has_floats = facts::mentions_floats(item.line->tokens());
+  context.has_floats = item.line->has_floats;
   context.is_compromised = context.folded = false;
 }
 

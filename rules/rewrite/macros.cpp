@@ -66,6 +66,10 @@ void guard_expansion(Context& context, const ast::Statement& statement, const fa
 
 void macro_header(Context& context, const ast::Statement& statement) {
   const facts::Signature* signature = context.scope->signature;
+  if (signature != nullptr && signature->expanded_from != nullptr) {
+    context.rows.above({remark(
+        "Some calls of this macro are written out where they stand. A change here does not reach those.")});
+  }
   context.write(statement, ".macro",
                 {context.nodes.word(context.spellings.symbol(*statement.operands[0]->first))});
   for (std::size_t i = 0; signature != nullptr && i < signature->parameters.size(); ++i) {

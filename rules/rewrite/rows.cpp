@@ -20,7 +20,7 @@ void Rows::write_lines(std::string_view code) {
   }
 }
 
-void Rows::flush(const ast::Line* source, bool ends) {
+[[gnu::flatten]] void Rows::flush(const ast::Line* source, bool ends) {
   for (const std::vector<Piece>& row : above_) sink_.write({row, source});
   if (!own_.empty()) sink_.write({own_, source, ends || !below_.empty()});
   for (const std::vector<Piece>& row : below_) sink_.write({row, source});

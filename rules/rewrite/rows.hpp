@@ -21,8 +21,10 @@ class Rows {
   void indent_by(std::string_view blanks) { indent_ = blanks; }
   [[nodiscard]] std::string_view indent() const { return indent_; }
 
-  void add(Piece piece) { own_.push_back(piece); }
-  void add(Row pieces) { own_.insert(own_.end(), pieces); }
+  [[gnu::flatten]] void add(Piece piece) { own_.push_back(piece); }
+  void add(Row pieces) {
+    for (const Piece& piece : pieces) add(piece);
+  }
   void above(Row pieces) { append(above_, pieces, indent_); }
   void below(gas::Pieces pieces) { append(below_, pieces, indent_); }
   void below(Row pieces) { append(below_, pieces, indent_); }

@@ -49,7 +49,9 @@ std::string_view pasted_text(Context& context, const Token& token) {
 /// number.
 std::string_view local_label(Context& context, const facts::Local& label) {
   const facts::Scope& scope = *context.scope;
-  const std::string instance = scope.instance == 0 ? "" : fmt::format(".{}", scope.instance);
+  const std::string instance =
+      scope.instance == 0 ? ""
+                          : fmt::format("{}{}", scope.signature != nullptr ? "." : "call", scope.instance);
   return context.text(".L{}_{}{}", label.name->text(), scope.signature != nullptr ? "\\@" : "", instance);
 }
 

@@ -12,7 +12,7 @@ void avrasm::prepare_heap() {
   constexpr int reserve = 30 << 20;  // Address space: only the pages that get used take memory.
   mallopt(M_MMAP_THRESHOLD, reserve + 1024);
   mallopt(M_TRIM_THRESHOLD, 2 * reserve);
-  mallopt(M_ARENA_MAX, 1);
+
   // NOLINTBEGIN(cppcoreguidelines-no-malloc, performance-no-int-to-ptr, clang-analyzer-unix.Malloc)
   void* volatile block = std::malloc(reserve);
   const auto start = reinterpret_cast<std::uintptr_t>(block);
