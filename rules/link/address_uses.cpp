@@ -87,6 +87,8 @@ class Follower final : private eval::Environment {
   }
 
   Form scaled(Form form, std::int64_t factor) {
+    if (form && form->part == Part::low && factor == -1)
+      return AddressUse{form->step, form->anchor, -form->scale, Part::low, -form->value};
     if (!form || form->part != Part::whole || std::abs(factor) > 2 || factor == 0 ||
         std::abs(form->scale * factor) > 2) {
       return give_up({form});

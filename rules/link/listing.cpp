@@ -75,6 +75,35 @@ bool Listing::starts_line(StepId step) const {
   return outer_line(step) != outer_line(step - 1);
 }
 
+std::optional<bool> Listing::settled_truth(StepId step) const {
+  const auto use = std::ranges::lower_bound(uses, step, {}, &AddressUse::step);
+  const ast::Line& line = *steps_[step].line;
+  const bool tests_flash =
+      use != uses.end() && use->step == step && steps_[use->anchor].segment == avr::Segment::code;
+  if (!tests_flash || line.directive != Directive::if_ || line.statement_count != 1) return std::nullopt;
+
+  // `.if hook != 0` asks whether there is a routine at all.
+  const ast::Expr& test = ast::ungrouped(*statement(step).operands[0]);
+  const bool is_equality =
+      test.kind == ast::ExprKind::binary && (test.op == ast::Op::equal || test.op == ast::Op::not_equal);
+  if (is_equality && test.left->kind == ast::ExprKind::name && test.right->kind == ast::ExprKind::integer &&
+      test.right->integer == 0 && steps_[use->anchor].bytes.begin != 0) {
+    return test.op == ast::Op::not_equal;
+  }
+  // An assertion held at the original addresses, and the placement keeps the offset in the page that it
+  // tests.
+  const std::optional<FileId> file = tree_.sources().file_of(line.text());
+  const std::span<const ast::Line> lines = file ? tree_.file(*file).lines : std::span<const ast::Line>();
+  const auto is_silent = [&](const ast::Line& other) {
+    const bool is_message = other.directive >= Directive::message && other.directive <= Directive::error;
+    return other.token_count == 0 ||
+           (is_message && (step + 1 == size() || steps_[step + 1].line->id != other.id));
+  };
+  const auto end = std::find_if_not(std::ranges::upper_bound(lines, line.data, {}, &ast::Line::data),
+                                    lines.end(), is_silent);
+  return end != lines.end() && end->directive == Directive::endif ? std::optional(false) : std::nullopt;
+}
+
 bool Listing::is_branch(const AddressUse& use) const {
   const avr::Instruction* user = instruction(use.step);
   return user != nullptr && std::ranges::any_of(avr::info(user->mnemonic).roles, avr::is_target);

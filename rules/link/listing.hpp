@@ -58,6 +58,8 @@ class Listing {
   [[nodiscard]] bool is_condition(StepId step) const {
     return ast::is_conditional(steps_[step].line->directive) && steps_[step].statement == 0;
   }
+  /// What an `.if` on a flash address comes to wherever the module lies. Empty if that is not plain.
+  [[nodiscard]] std::optional<bool> settled_truth(StepId step) const;
   [[nodiscard]] bool is_branch(const AddressUse& use) const;
   /// The byte address that the use stands for, if it is a true address.
   [[nodiscard]] std::int64_t reach(const AddressUse& use) const;

@@ -31,6 +31,17 @@ void report_staying(const Placement& placement, const Listing& listing, Diagnost
     listing.report(diagnostics, Check::fixed_ram, ram->step,
                    fmt::format("'.dseg' stays at its own addresses: {}", ram->reason), Severity::note);
   }
+  for (StepId step = 0; step < listing.size(); ++step) {
+    const avr::Instruction* instruction = listing.instruction(step);
+    if (instruction == nullptr || instruction->mnemonic != avr::Mnemonic::spm ||
+        placement.parts.of(step).section == Section::pinned)
+      continue;
+    listing
+        .report(diagnostics, Check::cannot_move, step,
+                "this writes flash, and knows nothing of where the linker puts C", Severity::warning)
+        .help("check the addresses that it writes; '--code-section' can put it into the boot section");
+    break;
+  }
   for (const Part& part : placement.parts.list) {
     if (part.segment != Segment::eeprom || part.skip == 0) continue;
     const StepId step = part.opening == Part::Opening::at_origin || part.labels.empty() ? part.opened_at
@@ -105,12 +116,8 @@ std::string Module::header(std::string_view file_name) const {
 }
 
 std::vector<std::int32_t> Module::relocation(const std::array<std::uint32_t, section_count>& bases) const {
-  // An assertion on an address held at the original ones, and the translation no longer tests it.
   const auto is_settled = [&](StepId step) {
-    const auto use = std::ranges::lower_bound(listing_->uses, step, {}, &AddressUse::step);
-    return use != listing_->uses.end() && use->step == step && listing_->is_condition(step) &&
-           (text_.movable & bit((*listing_)[use->anchor].segment)) != 0 &&
-           (step + 1 == listing_->size() || (*listing_)[step + 1].line->directive < ast::Directive::message);
+    return listing_->is_condition(step) && listing_->settled_truth(step) == false;
   };
   std::vector<std::int32_t> addresses;
   for (StepId step = 0; step < listing_->size(); ++step) {

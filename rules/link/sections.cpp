@@ -216,6 +216,14 @@ void SectionWriter::write() {
     if (part.replacement != nullptr) write_replacement(part);
   }
   resume_pinned_flash();
+  for (StepId step = 0; step < listing_.size(); ++step) {
+    const std::optional<bool> truth =
+        listing_.is_condition(step) ? listing_.settled_truth(step) : std::nullopt;
+    if (!truth) continue;
+    Assembly text;
+    text.add(".if {}", *truth ? 1 : 0);
+    put_at(step, text);
+  }
   if (!module_.prologue.empty() || names_[0] != ".text") module_.prologue += module_.segments[0];
 }
 

@@ -107,6 +107,18 @@ GasExpr byte_of_address(Context& context, const ByteOf& byte, bool is_data) {
                   sign > 0 ? address : context.nodes.unary(Op::subtract, context.nodes.group(address)));
 }
 
+/// In eight bits, `-low(table*2)` is `lo8(-(table))`.
+GasExpr negated_low_byte(Context& context, const Expr& expr) {
+  if (expr.kind != ExprKind::unary || expr.op != Op::subtract) return nullptr;
+  const ByteOf byte = byte_of(*expr.left);
+  const Linear form = linear(context, *byte.value);
+  const Unit unit = form.whole();
+  if (!byte.is_call || byte.index != 0 || unit == Unit::number || unit == Unit::mixed) return nullptr;
+  return modified(
+      context, unit == Unit::code ? "pm_lo8" : "lo8",
+      context.nodes.unary(Op::subtract, context.nodes.group(as_address(context, *byte.value, form))));
+}
+
 }  // namespace
 
 GasExpr in_unit(Context& context, const Expr& expr, Unit unit) {
@@ -146,6 +158,7 @@ GasExpr address_as_number(Context& context, const Expr& expr) {
 
 GasExpr byte_operand(Context& context, const Expr& expr, bool is_data) {
   if (context.has_floats && is_float_constant(expr)) return truncated(context, expr);
+  if (const GasExpr address = is_data ? nullptr : negated_low_byte(context, expr)) return address;
   const ByteOf byte = byte_of(expr);
   if (const GasExpr address = byte_of_address(context, byte, is_data)) return address;
   // In data, a modifier fails on an expression that waits for a later line.

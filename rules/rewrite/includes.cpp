@@ -49,6 +49,7 @@ std::string include_path(const Context& context, FileId target) {
 }
 
 void include(Context& context) {
+  if (context.is_trial) return context.write_as_comment(context.item->line->tokens());
   const ast::Line& line = *context.item->line;
   const facts::Include& site = context.program.includes.at(line.id);
   facts::Agreed<FileId> file;

@@ -229,38 +229,12 @@ class LineWriter {
     } else {
       write_plain(statement);
     }
-    if (context_.refusal && context_.refusal->check == Check::cannot_move &&
-        guards_only_messages(statement)) {
-      rows_.undo(kept);
-      settle_assertion();
-    } else if (context_.refusal) {
+    if (context_.refusal) {
       rows_.undo(kept);
       disable(statement.directive(), context_.nodes.keep(eval::spell(statement.tokens())));
     }
     count(statement.kind != StatementKind::label);
     return expanded;
-  }
-
-  [[nodiscard]] bool guards_only_messages(const Statement& statement) const {
-    if (statement.directive() != Directive::if_ || context_.item->line->statement_count != 1) return false;
-    const auto is_message = [](const Item& item) {
-      const Directive which = item.line->directive;
-      return item.line->token_count == 0 || (which >= Directive::message && which <= Directive::error);
-    };
-    const auto end =
-        std::find_if_not(items_.begin() + static_cast<std::ptrdiff_t>(index_) + 1, items_.end(), is_message);
-    return end != items_.end() && end->line->directive == Directive::endif;
-  }
-
-  /// A check on the original addresses says nothing of a module's. Flash keeps what such a check relies on.
-  void settle_assertion() {
-    context_.refusal.reset();
-    std::erase_if(context_.unmoved, [&](const auto& use) {
-      return use.first == context_.item && use.second == avr::Segment::code;
-    });
-    context_.compromise(Compromise::Kind::folded, "this checks an address that the linker chooses");
-    context_.folded = true;
-    rows_.add(".if 0");
   }
 
   const facts::Call* write_call(const Statement& statement) {
@@ -288,6 +262,7 @@ class LineWriter {
   void write_plain(const Statement& statement) {
     if (statement.kind == StatementKind::instruction) return instruction(context_, statement);
     const Directive which = statement.directive();
+    if (which == Directive::if_ && context_.placement.writes_condition(context_, statement)) return;
     if (ast::is_conditional(which)) {
       for (const Item* branch : blocks_.branches_to_prepare(index_)) prepare_branch(context_, *branch);
       context_.opens_statements = blocks_.opens_statements(index_);

@@ -43,6 +43,8 @@ class Placement {
     return true;
   }
   virtual void label(Context& context, const ast::Token& name, std::string_view text);
+  /// True if the placement has settled this `.if` itself.
+  virtual bool writes_condition(Context& /*context*/, const ast::Statement& /*statement*/) { return false; }
   virtual void switch_to(Context& context, const ast::Statement& statement, avr::Segment segment) = 0;
   virtual void origin(Context& context, const ast::Statement& statement) = 0;
   virtual void reserve(Context& context, const ast::Statement& statement, GasExpr size);

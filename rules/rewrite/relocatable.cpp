@@ -72,13 +72,13 @@ class Relocatable final : public Placement {
 
   GasExpr from_number(Context& context, GasExpr value, Unit unit) override {
     if (unit != Unit::code) return value;
-    // In an instruction the number is a target, and the plan has a label for those that must be in reach.
+    // In an instruction the number is a target, and the plan has a label in reach if all of them mean 0.
     const bool is_target = std::ranges::any_of(
         context.item->line->statements(),
         [](const ast::Statement& statement) { return statement.kind == ast::StatementKind::instruction; });
-    const GasExpr base =
-        context.nodes.word(is_target && module_.has_flash_label ? ".Lflash" : "__flash_start");
+    if (is_target && module_.has_flash_label && context.item->seen) return context.nodes.word(".Lflash");
     needs_flash_start_ = true;
+    const GasExpr base = context.nodes.word("__flash_start");
     if (value->kind == Kind::word && value->text == "0") return base;
     return context.nodes.binary(base, Op::add, context.nodes.times(2, value));
   }
@@ -103,6 +103,15 @@ class Relocatable final : public Placement {
   void label(Context& context, const ast::Token& name, std::string_view text) override {
     if (moves(context.segment)) return Placement::label(context, name, text);
     context.rows.add({text, context.segment == Segment::data ? " = .Lram" : " = . - .Leeprom"});
+  }
+
+  bool writes_condition(Context& context, const ast::Statement& statement) override {
+    const std::optional<std::string_view> text = planned(context, statement);
+    if (!text) return false;
+    context.compromise(Compromise::Kind::folded, "this tests an address that the linker chooses");
+    context.folded = true;
+    write_instead(context, statement, *text);
+    return true;
   }
 
   void switch_to(Context& context, const ast::Statement& statement, Segment segment) override {

@@ -258,6 +258,33 @@ table:  .db 5, 6
   EXPECT_THAT(bench.link({"main.c", "early.S", "legacy.o", "@flags"}).err, HasSubstr("must_lie_below_0x100"));
 }
 
+TEST(Verify, HoldsForLayoutsThatAModuleChanges) {
+  const std::string_view sources[] = {
+      // Blocks out of order, and a gap that a distance spans.
+      ".org 0x40\nb: rjmp a\n.dseg\nv: .byte 1\n.cseg\nret\n.org 0x20\na: ldi r16, b - a\nrjmp PC+31\n",
+      // A macro that aligns, and one whose argument is a number, a table, a routine or one byte of a table.
+      ".macro align\n.org (PC+15) & ~15\n.endm\n.macro ldz\nldi ZL, low(@0)\nldi ZH, high(@0)\n.endm\n.macro "
+      "put\nldi r16, @0\n.endm\n"
+      "f: ldz 400\nldz t*2\nldz f\nput high(t*2)\nput 1\nret\nalign\nt: .db 1, 2\nalign\nu: .dw f, t*2\n",
+      // Conditions that are settled, a restart, and a negated byte.
+      "nop\nf: subi ZL, -low(t*2)\nldi ZH, high(t*2)\nrjmp 0\nt: .db \"abc\"\nend:\n.equ hook = f\n"
+      ".if high(t) != high(end)\n.error \"page\"\n.endif\n.if hook != 0\nrcall hook\n.endif\n.if end - t > "
+      "1\nret\n.endif\n",
+      // EEPROM that stays, and an alias that the wrappers' text must not meet.
+      ".def weak = r16\n.eseg\ne: .byte 2\ng: .db 3\n.cseg\nldi weak, g >> 1\nsts 0x300, weak\n",
+  };
+  for (const Chip& chip : chips) {
+    const Bench bench(chip);
+    for (const std::string_view source : sources) {
+      bench.write("legacy.asm", source);
+      const ToolResult result =
+          bench.avrasm2gas({"verify", "legacy.asm", "--module", "-i", chip.device_file});
+      EXPECT_EQ(result.status, 0) << source << result;
+      EXPECT_THAT(result.out, ContainsRegex("with code at.*identical.*with code at.*identical"));
+    }
+  }
+}
+
 TEST(Wrappers, SaveOnlyWhatMustBeSaved) {
   const Bench bench(atmega328p);
   ASSERT_EQ(bench
