@@ -63,9 +63,11 @@ void Assembler::run_step(std::size_t step) {
     layout_.move_to(segment == avr::Segment::code ? moved / 2 : moved);
   }
   const std::uint32_t before = layout_.byte_address(segment);
-  execute();
-  if (!last_pass_ || !options.record_steps) return;
   const Place& place = steps_[step];
+  const bool is_overruled = moved >= 0 && place.line->statement_count != 0 &&
+                            place.line->statements()[place.statement].directive() == Directive::org;
+  if (!is_overruled) execute();
+  if (!last_pass_ || !options.record_steps) return;
   context_.trace.steps.push_back(
       {place.line, place.statement, place.frame, segment, {before, layout_.byte_address(segment)}});
 }

@@ -129,7 +129,7 @@ class Follower final : private eval::Environment {
       const bool measures = expr.op == Op::add || expr.op == Op::subtract || ast::is_comparison(expr.op);
       if (!cancel || !measures || left->part != Part::whole || right->part != Part::whole)
         return give_up({left, right});
-      listing_.distances.push_back({left->anchor, right->anchor});
+      listing_.distances.push_back({left->anchor, right->anchor, step_});
       return std::nullopt;
     }
     const Form form = left ? left : right;

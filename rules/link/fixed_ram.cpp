@@ -86,7 +86,10 @@ class Finder {
  public:
   Finder(const abi::Analysis& analysis, const eval::Run& run, Diagnostics& diagnostics)
       : run_(run), ram_(ram_of(run.device)), diagnostics_(diagnostics), accesses_(analysis.fixed_ram()) {
-    std::erase_if(accesses_, [&](const abi::FixedAccess& access) { return !holds(ram_, access.address); });
+    std::erase_if(accesses_, [&](const abi::FixedAccess& access) {
+      // A pointer to the last byte is for a stack, or for a loop that runs down from there.
+      return !holds(ram_, access.address) || (access.through_pointer && access.address + 1 == ram_.end);
+    });
   }
 
   void set_aside_clearing(bool harms_c) {
@@ -100,26 +103,24 @@ class Finder {
     });
   }
 
-  /// A buffer is taken to reach to the next address in use.
+  /// No address tells where a buffer ends, so all from the first buffer to the last address in use is taken.
   void add_found(std::vector<Range>& ranges) {
     const std::vector<Range> declared = ranges;
     std::erase_if(accesses_,
                   [&](const abi::FixedAccess& access) { return any_holds(declared, access.address); });
-    for (const abi::FixedAccess& access : accesses_) {
-      Range range{access.address, access.address + 1};
-      const auto next = std::ranges::upper_bound(accesses_, access.address, {}, &abi::FixedAccess::address);
-      if (next != accesses_.end()) {
-        if (access.through_pointer) range.end = next->address;
-      } else if (const std::optional<std::uint32_t> end = allotted_end(run_, access.address, ram_)) {
-        range.end = *end;
-      } else if (access.through_pointer) {
-        diagnostics_
-            .report(Check::fixed_ram, place_of(access), "the size of the buffer at {:#x} is not known",
-                    access.address)
-            .help(fmt::format("declare it with '--fixed-ram {:#x}:BYTES'", access.address));
-      }
-      ranges.push_back(range);
-    }
+    if (accesses_.empty()) return;
+    for (const abi::FixedAccess& access : accesses_) ranges.push_back({access.address, access.address + 1});
+    const abi::FixedAccess& last = accesses_.back();
+    const auto buffer = std::ranges::find_if(accesses_, &abi::FixedAccess::through_pointer);
+    std::optional<std::uint32_t> end = allotted_end(run_, last.address, ram_);
+    if (!end && buffer != accesses_.end()) end = next_variable(last.address);
+    ranges.push_back(
+        {buffer != accesses_.end() ? buffer->address : last.address, end.value_or(last.address + 1)});
+    if (end || !last.through_pointer) return;
+    diagnostics_
+        .report(Check::fixed_ram, place_of(last), "the size of the buffer at {:#x} is not known",
+                last.address)
+        .help(fmt::format("declare it with '--fixed-ram {:#x}:BYTES'", last.address));
   }
 
   [[nodiscard]] std::optional<Span> first_undeclared() const {
@@ -127,6 +128,17 @@ class Finder {
   }
 
  private:
+  /// An `.org` in `.dseg` leaves room for the buffers below it.
+  [[nodiscard]] std::optional<std::uint32_t> next_variable(std::uint32_t address) const {
+    std::optional<std::uint32_t> next;
+    for (const eval::Block& block : run_.blocks) {
+      const bool is_above = block.segment == avr::Segment::data && block.bytes.begin > address &&
+                            block.bytes.end > block.bytes.begin;
+      if (is_above) next = std::min(block.bytes.begin, next.value_or(block.bytes.begin));
+    }
+    return next;
+  }
+
   [[nodiscard]] Span place_of(const abi::FixedAccess& access) const {
     return run_.instructions[access.instruction].origin.span;
   }

@@ -51,7 +51,13 @@ void add_handler(Assembly& code, const Interrupts& in, abi::Address address,
   code.comment(wrapper.empty() ? fmt::format("The handler {} needs no wrapper.", label)
                                : fmt::format("The handler {}, as an interrupt of C.", label));
   if (!wrapper.empty()) code.function(first, wrapper);
-  if (!wrapper.empty() && !handler.balanced) {
+  if (found == nullptr) return;
+  if (!handler.decided) {
+    diagnostics
+        .report(Check::cannot_tell, in.run.instructions[handler.first].origin.span,
+                "cannot tell what '{}' changes, so its wrapper restores every register", handler.name)
+        .help("declare those in which it keeps or passes on a value with '--lasting'");
+  } else if (!wrapper.empty() && !handler.balanced) {
     diagnostics
         .report(Check::stack_imbalance, in.run.instructions[handler.first].origin.span,
                 "'{}' may not return to its wrapper", handler.name)
@@ -114,18 +120,25 @@ void add_reset(Assembly& code, const Interrupts& in) {
     code.add("out {:#x}, r31", io_sph);
   }
   if (!wrappers.state.in_ram.empty()) code.call(store_state);
-  code.call(start_c);
+  code.call("__init");
   if (!wrappers.state.in_ram.empty()) code.call(load_state);
   code.jump(in.address_of(in.analysis.vector_table().vectors.front().handler));
 
-  code.add(".pushsection .init0, \"ax\", @progbits");
-  code.add(".global {}", start_c);
+  // Besides what C functions change, libgcc's loops use r15 to r17 and Y.
+  const abi::Cells saved =
+      wrappers.target.cells & (abi::Cells::range(15, 25) | abi::Cells::range(avr::y, avr::y + 1));
   code.label(start_c);
-  code.push(wrappers.target.cells);
+  code.push(saved);
+  code.call("__init");
+  code.pop(saved);
+  code.add("ret");
+
+  code.add(".pushsection .init0, \"ax\", @progbits");
+  code.add(".global __init");
+  code.label("__init");
   code.add("ldi r31, {:#x}", c_started_mark);
   code.add("sts {}, r31", c_started);
   code.add(".section .init9, \"ax\", @progbits");
-  code.pop(wrappers.target.cells);
   code.add("ret");
   code.add(".section .noinit, \"aw\", @nobits");
   code.line(fmt::format("{}:\t.skip 1", c_started));

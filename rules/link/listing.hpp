@@ -27,6 +27,7 @@ struct AddressUse {
 struct Distance {
   StepId from = 0;
   StepId to = 0;
+  StepId step = 0;
 };
 
 class Listing {

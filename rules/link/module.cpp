@@ -126,8 +126,8 @@ std::vector<std::int32_t> Module::relocation(const std::array<std::uint32_t, sec
     const bool restarts = placement_.restarts && listing_->kind(step) == Listing::Kind::instruction &&
                           is_numbered_branch(listing_->run.instructions[listing_->instruction_index(step)]);
     const bool stays = text_.segments[index(part.segment)].empty();
-    if (is_settled(step) ||
-        (!stays && (!offset || restarts || listing_->kind(step) == Listing::Kind::origin))) {
+    if (is_settled(step) || (!stays && (!offset || restarts ||
+                                        (part.is_void() && listing_->kind(step) == Listing::Kind::origin)))) {
       addresses.push_back(eval::Options::step_removed);
     } else if (stays || part.is_void()) {
       addresses.push_back(eval::Options::step_stays);

@@ -32,7 +32,9 @@ struct Part {
 
   // Where it goes.
   Section section = Section::code;
-  std::uint32_t rank = 0;    ///< In the order of addresses.
+  std::uint32_t rank = 0;  ///< In the order of addresses.
+  std::uint32_t run =
+      0;  ///< The rank from which the parts up to this one follow each other in the source too.
   std::uint32_t align = 1;   ///< Its opening aligns to this,
   std::uint32_t skip = 0;    ///< then leaves this many bytes.
   std::uint32_t offset = 0;  ///< In the section.

@@ -42,19 +42,24 @@ class Placer {
     for (const std::vector<Part*>& sorted : by_address_) tie_neighbours(sorted);
     for (Part& part : parts().list) part.alignment = natural_alignment(part);
     unify_repeated_origins();
+    for (const AddressUse& use : assumptions_.fixed_page) keep_in_first_page(use);
     for (const AddressUse& use : assumptions_.keep_offset) keep_offset(use);
     for (const AddressUse& use : assumptions_.share_page) share_page(use);
 
     const std::int64_t flash = listing_.run.device.flash_bytes.value_or(0);
     constexpr std::uint32_t relative_reach = 0xc00;
     result_.jump_bytes = (flash == 0 || flash > 0x2000) && listing_.run.flash.end() > relative_reach ? 4 : 2;
-    for (const AddressUse& use : assumptions_.fixed_page) keep_in_first_page(use);
+
     if (result_.limits.empty())
       std::ranges::for_each(assumptions_.asserted, [&](const AddressUse& use) { keep_offset(use); });
     result_.restarts = branches_to_zero();
-    if (result_.restarts) result_.sizes[0] = restart_bytes;
-    for (const std::vector<Part*>& sorted : by_address_) lay_out(sorted);
+    do {
+      result_.sizes = {result_.restarts ? restart_bytes : 0};
+      for (const std::vector<Part*>& sorted : by_address_) lay_out(sorted);
+    } while (tie_branches_out_of_reach());
     check_that_ram_fits();
+    for (const Distance& distance : listing_.distances) check_measurable(distance);
+    check_first_page();
     find_near_parts();
     return std::move(result_);
   }
@@ -94,6 +99,12 @@ class Placer {
       std::ranges::stable_sort(
           sorted, {}, [](const Part* part) { return std::pair(part->bytes.begin, part->bytes.end); });
       for (std::uint32_t rank = 0; rank < sorted.size(); ++rank) sorted[rank]->rank = rank;
+    }
+    std::array<const Part*, 3> previous{};
+    for (Part& part : parts().list) {
+      if (part.is_void()) continue;
+      const Part* before = std::exchange(previous[index(part.segment)], &part);
+      part.run = before != nullptr && before->rank + 1 == part.rank ? before->run : part.rank;
     }
   }
 
@@ -200,6 +211,8 @@ class Placer {
   }
 
   void keep_offset(const AddressUse& use) {
+    // What is held inside the first page crosses no page.
+    if (first_page_use_ && is_in_first_page(use, listing_)) return keep_in_first_page(use);
     Part& part = parts().of(use.anchor);
     part.alignment = std::max(part.alignment, page_of(use));
   }
@@ -219,6 +232,7 @@ class Placer {
     if (!is_in_first_page(use, listing_)) return;
     Part& part = parts().of(use.anchor);
     part.is_table = false;
+    first_page_use_ = first_page_use_.value_or(use.step);
     const std::uint32_t most = page_of(use);
     std::uint32_t end = listing_[use.anchor].bytes.begin;
     for (StepId step = use.anchor; step < listing_.size() && &parts().of(step) == &part; ++step) {
@@ -258,6 +272,7 @@ class Placer {
   /// The parts of a group keep their distances, so the first one's place aligns them all.
   void lay_out_group(std::span<Part* const> group) {
     Part& first = *group.front();
+    for (Part* part : group) part->align = 1;
     const bool is_table = std::ranges::all_of(group, &Part::is_table);
     constexpr Section by_segment[] = {Section::code, Section::ram, Section::eeprom};
     const Section section = is_pinned(first) ? Section::pinned
@@ -293,6 +308,56 @@ class Placer {
         .report(diagnostics_, Check::cannot_replace, below.opened_at,
                 "this routine is shorter than a jump, and the code around it relies on its size")
         .help("add a 'nop' to it");
+  }
+
+  /// Alignment may come between a branch and its target, where the original had none.
+  bool tie_branches_out_of_reach() {
+    const auto count_joined = [&] { return std::ranges::count_if(parts().list, &Part::joined); };
+    const auto joined = count_joined();
+    for (const AddressUse& use : listing_.uses) {
+      const avr::Instruction* instruction = listing_.instruction(use.step);
+      const std::optional<std::uint32_t> from = result_.offset_of(use.step, listing_);
+      if (!listing_.is_branch(use) || instruction->words == 2 || !from ||
+          parts().of(use.step).section != parts().of(use.anchor).section)
+        continue;
+      const bool is_conditional = avr::info(instruction->mnemonic).flow == avr::Flow::branch;
+      if (!is_conditional && listing_.run.device.flash_bytes.value_or(0x4000) <= 0x2000) continue;
+      const std::int64_t to = result_.offset_of(use.anchor, listing_).value_or(0) + listing_.reach(use) -
+                              listing_[use.anchor].bytes.begin;
+      const std::int64_t reach = is_conditional ? 128 : 4096;
+      if (to - *from - 2 < -reach || to - *from - 2 >= reach) tie(use.step, use.anchor);
+    }
+    return count_joined() != joined;
+  }
+
+  /// avr-as computes a condition as it reads it, when it knows only distances in one stretch of one section.
+  void check_measurable(const Distance& distance) {
+    const Part& one = parts().of(distance.from);
+    const Part& other = parts().of(distance.to);
+    if (!listing_.is_condition(distance.step) || &one == &other || result_.stays[index(one.segment)]) return;
+    if (one.section == other.section && (one.run == other.run || !result_.is_out_of_order())) return;
+    listing_
+        .report(diagnostics_, Check::cannot_move, distance.step,
+                "this condition measures across an '.org' that goes backwards")
+        .help("write the blocks in the order of their addresses");
+  }
+
+  /// C's vector table comes first.
+  void check_first_page() {
+    const eval::Symbol* size = listing_.run.find_symbol("INT_VECTORS_SIZE");
+    const std::uint32_t alignment = result_.alignments[index(Section::code)];
+    const std::uint32_t base =
+        (2 * static_cast<std::uint32_t>(size != nullptr ? size->value : 1) + alignment - 1) / alignment *
+        alignment;
+    const auto is_too_high = [&](const Limit& limit) {
+      return base + limit.part->offset + limit.address - limit.part->bytes.begin > limit.most;
+    };
+    if (!first_page_use_ || std::ranges::none_of(result_.limits, is_too_high)) return;
+    listing_
+        .report(
+            diagnostics_, Check::cannot_move, *first_page_use_,
+            "this takes only the low byte of a flash address, and the first page has no room for it beside C")
+        .help("load the high byte from the same label, with 'high()'");
   }
 
   /// Alignment can cost more RAM than moving gains.
@@ -349,6 +414,7 @@ class Placer {
                (instruction.mnemonic == Mnemonic::or_ || instruction.mnemonic == Mnemonic::ori ||
                 instruction.mnemonic == Mnemonic::andi);
       });
+  std::optional<StepId> first_page_use_;
   std::vector<StepId> entries_;
   std::array<std::vector<Part*>, 3> by_address_;
   Placement result_;
@@ -387,7 +453,8 @@ bool Placement::is_out_of_order() const {
 
 std::optional<std::uint32_t> Placement::offset_of(StepId step, const Listing& listing) const {
   const Part& part = parts.of(step);
-  const std::uint32_t inside = listing[step].bytes.begin - part.bytes.begin;
+  const std::uint32_t inside =
+      listing.kind(step) == Kind::origin ? 0 : listing[step].bytes.begin - part.bytes.begin;
   if (part.replacement == nullptr) return part.offset + inside;
   if (listing.kind(step) == Kind::instruction) return std::nullopt;
   return part.offset + (inside == 0 ? 0 : jump_bytes);

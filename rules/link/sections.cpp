@@ -113,7 +113,7 @@ Assembly SectionWriter::opening(const Part& part, bool switches) const {
   Assembly text;
   if (switches) text.add("{}", directive(part.section));
   if (uses_subsections_) {
-    text.add(".set {}, {}", rank_symbol[index(part.segment)], part.rank + 1);
+    text.add(".set {}, {}", rank_symbol[index(part.segment)], part.run + 1);
     text.add(".subsection {}", rank_symbol[index(part.segment)]);
   }
   if (part.align > 1) text.add(".balign {}", part.align);
@@ -196,6 +196,7 @@ void SectionWriter::write() {
   if (placement_.pinned_from) {
     start.add("{}", directive(Section::pinned));
     start.label(".Lpinned");
+    start.add(".set .Lpinned_zero, .Lpinned - {:#x}", *placement_.pinned_from);
   }
   module_.has_flash_label = placement_.restarts;
   if (placement_.restarts) {
@@ -214,6 +215,9 @@ void SectionWriter::write() {
     if (is_flash) current = part.section;
     put(part, opening(part, switches));
     if (part.replacement != nullptr) write_replacement(part);
+    for (const StepId label : part.labels) {
+      if (part.section == Section::pinned) module_.pinned_labels.insert(name_of(listing_.label(label)));
+    }
   }
   resume_pinned_flash();
   for (StepId step = 0; step < listing_.size(); ++step) {

@@ -278,7 +278,7 @@ State complete_state(State state, const Interface& interface, const abi::Analysi
   // runs, it acts as it always did.
   Cells shared = analysis.lasting_registers().shared | (keepable & t_flag);
   for (const abi::Routine& routine : analysis.routines()) {
-    if (!routine.handler || !routine.decided || (!reset_runs && interface.exports.empty())) continue;
+    if (!routine.handler || (!reset_runs && (!routine.decided || interface.exports.empty()))) continue;
     for (const abi::Cell cell : (shared & routine.clobbers) - settled) {
       reset_runs&& keepable.has(cell) ? keep(routine, cell, "from")
                                       : report_put_back(routine, cell, run, diagnostics);

@@ -26,6 +26,6 @@ struct Wrappers {
 /// A byte that holds `c_started_mark` once C's data is initialised, and the routine that does so.
 constexpr std::string_view c_started = ".Lc_started";
 constexpr unsigned c_started_mark = 0xa5;
-constexpr std::string_view start_c = "__init";
+constexpr std::string_view start_c = ".Lstart_c";
 
 }  // namespace avrasm::link

@@ -22,6 +22,9 @@ struct Module {
   /// The prologue defines `.Lflash`, which stands for address 0 in a relative jump.
   bool has_flash_label = false;
 
+  /// Labels that keep their addresses, by their spelling. `.Lpinned_zero` is address 0 of their section.
+  std::set<std::string, std::less<>> pinned_labels;
+
   std::string prologue;
   std::string epilogue;
   /// By segment: what its directive becomes. Empty for RAM that stays.

@@ -56,7 +56,15 @@ class Relocatable final : public Placement {
                           "use a label", Check::cannot_move);
   }
 
-  GasExpr to_number(Context& context, GasExpr /*address*/, Unit unit, const ast::Expr& source) override {
+  GasExpr to_number(Context& context, GasExpr address, Unit unit, const ast::Expr& source) override {
+    if (unit == Unit::code && address->kind == Kind::word && module_.pinned_labels.contains(address->text)) {
+      const GasExpr bytes = context.nodes.binary(address, Op::subtract, context.nodes.word(".Lpinned_zero"));
+      return context.nodes.group(context.nodes.binary(bytes, Op::divide, context.nodes.number(2)));
+    }
+    if (is_never_called(context.item->scope->signature)) {
+      context.rows.above({".error \"not translated: in a module, each call of this macro is written out\""});
+      return address;
+    }
     const Segment segment = unit == Unit::ram      ? Segment::data
                             : unit == Unit::eeprom ? Segment::eeprom
                                                    : Segment::code;
@@ -208,6 +216,12 @@ class Relocatable final : public Placement {
 
  private:
   [[nodiscard]] bool moves(Segment segment) const { return (module_.movable & bit(segment)) != 0; }
+
+  [[nodiscard]] bool is_never_called(const facts::Signature* macro) const {
+    return macro != nullptr && std::ranges::none_of(program_.calls, [&](const auto& call) {
+             return call.second.signature == macro && call.second.expanded.empty();
+           });
+  }
 
   /// RAM that stays has no section. `.Lram` counts its addresses.
   [[nodiscard]] bool is_counted(const Context& context) const {

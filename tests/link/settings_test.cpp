@@ -270,6 +270,11 @@ TEST(Verify, HoldsForLayoutsThatAModuleChanges) {
       "nop\nf: subi ZL, -low(t*2)\nldi ZH, high(t*2)\nrjmp 0\nt: .db \"abc\"\nend:\n.equ hook = f\n"
       ".if high(t) != high(end)\n.error \"page\"\n.endif\n.if hook != 0\nrcall hook\n.endif\n.if end - t > "
       "1\nret\n.endif\n",
+      // A branch that padding would put out of reach, and a condition on a distance.
+      ".org 0xf0\nf: ldi ZH, high(g)\nbreq g\n.org 0x100\ng: brne f\n.org 0x180\n.if PC - f < 64\nbrne "
+      "f\n.endif\nret\n",
+      // A macro that names an address.
+      ".macro here\n.equ @0 = PC\nnop\n.endm\nhere one\nhere two\nret\n.dw one, two\n",
       // EEPROM that stays, and an alias that the wrappers' text must not meet.
       ".def weak = r16\n.eseg\ne: .byte 2\ng: .db 3\n.cseg\nldi weak, g >> 1\nsts 0x300, weak\n",
   };
