@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace avrasm::link {
 namespace {
@@ -104,6 +105,7 @@ class Cutter {
       }
       add(step);
     }
+    rank();
     return std::move(parts_);
   }
 
@@ -111,6 +113,23 @@ class Cutter {
   [[nodiscard]] bool places(StepId step) const {
     const Kind kind = listing_.kind(step);
     return kind == Kind::label || kind == Kind::instruction || kind == Kind::data;
+  }
+
+  void rank() {
+    for (Part& part : parts_.list) {
+      if (!part.is_void()) parts_.by_address[index(part.segment)].push_back(&part);
+    }
+    for (std::vector<Part*>& sorted : parts_.by_address) {
+      std::ranges::stable_sort(
+          sorted, {}, [](const Part* part) { return std::pair(part->bytes.begin, part->bytes.end); });
+      for (std::uint32_t rank = 0; rank < sorted.size(); ++rank) sorted[rank]->rank = rank;
+    }
+    std::array<const Part*, 3> previous{};
+    for (Part& part : parts_.list) {
+      if (part.is_void()) continue;
+      const Part* before = std::exchange(previous[index(part.segment)], &part);
+      part.run = before != nullptr && before->rank + 1 == part.rank ? before->run : part.rank;
+    }
   }
 
   void open(Segment segment, Opening opening, StepId step, std::uint32_t address) {
@@ -153,6 +172,13 @@ class Cutter {
 };
 
 }  // namespace
+
+void Parts::tie(const Part& one, const Part& other) {
+  if (one.segment != other.segment || one.is_void() || other.is_void()) return;
+  const auto [low, high] = std::minmax(one.rank, other.rank);
+  for (std::uint32_t rank = low + 1; rank <= high; ++rank)
+    by_address[index(one.segment)][rank]->joined = true;
+}
 
 Parts cut_into_parts(const Listing& listing, std::span<const Replacement> replacements,
                      std::span<const StepId> entries) {

@@ -46,6 +46,11 @@ struct Parts {
   std::vector<Part> list;              ///< In source order.
   std::vector<std::uint32_t> of_step;  ///< An index into `list`.
 
+  /// By segment: those of `list` that are not void. They stay valid when this is moved, but not in a copy.
+  std::array<std::vector<Part*>, 3> by_address;
+
+  /// Joins the two, and all between them.
+  void tie(const Part& one, const Part& other);
   [[nodiscard]] Part& of(StepId step) { return list[of_step[step]]; }
   [[nodiscard]] const Part& of(StepId step) const { return list[of_step[step]]; }
 };

@@ -190,18 +190,20 @@ class Relocatable final : public Placement {
   void write_end(Context& context, FileId /*main_file*/) override {
     // The source may have made a macro of any word, such as an alias named `size`.
     std::set<std::string_view> words;
-    const std::string& text = module_.epilogue;
-    for (auto word = text.begin();
-         (word = std::find_if(word, text.end(), is_name_character)) != text.end();) {
-      const auto end = std::find_if_not(word, text.end(), is_name_character);
-      words.emplace(std::exchange(word, end), end);
+    for (const std::string_view line : lines_of(module_.epilogue)) {
+      const std::string_view code = line.substr(0, line.find("//"));
+      for (auto word = code.begin();
+           (word = std::find_if(word, code.end(), is_name_character)) != code.end();) {
+        const auto end = std::find_if_not(word, code.end(), is_name_character);
+        words.emplace(std::exchange(word, end), end);
+      }
     }
     for (const std::string_view word : words) {
       const std::optional<ast::SpellingId> id = program_.tree.names().find_spelling(word);
       if (id && program_.is_macro_to_cpp(*id, context.spellings.aliases_are_defines()))
         context.rows.write({"#undef ", word});
     }
-    write_text(context, text);
+    write_text(context, module_.epilogue);
   }
 
   [[nodiscard]] Build build(std::size_t index) const override {

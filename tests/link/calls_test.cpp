@@ -367,6 +367,47 @@ TEST_P(Module, LastingRegistersSurviveC) {
   bench.expect_success(c_source);
 }
 
+TEST_P(Module, CTakesOverAHandler) {
+  const Words common = {"--export", "volatile uint8_t count", "--import", "void tick(void)"};
+  constexpr std::string_view counts = R"(static volatile uint8_t mine;
+void tick(void) {}
+HANDLER { ++mine; }
+int main(void) { START_TIMER(); sei(); while (mine < 5) {} CHECK(count == 0); return 0; })";
+  translate(careless_handler, common + Words{"--replace", "void overflow(void)"});
+  bench.expect_success("#define HANDLER void overflow(void)\n" + std::string(counts));
+  translate(careless_handler, common + Words{"--c-vector", "OVF0addr"});
+  bench.expect_success("#define HANDLER ISR(TIMER0_OVF_vect)\n" + std::string(counts));
+}
+
+TEST_P(Module, HandlerSignalsThroughT) {
+  translate(R"(reset:  rjmp reset
+.org OVF0addr
+        set
+        reti
+wait:   clt
+poll:   brtc poll
+        ret
+forget: clt
+        ret
+came:   clr r24
+        bld r24, 0
+        ret
+)",
+            {"--lasting", "SREG_T", "--export", "void wait(void)", "--export", "void forget(void)",
+             "--export", "bool came(void)"});
+  bench.expect_success(R"(int main(void) {
+  __asm__ volatile("set");
+  CHECK(!came());
+  START_TIMER();
+  sei();
+  wait();
+  forget();
+  for (volatile uint16_t i = 0; i < 100; ++i) __asm__ volatile("clt");
+  CHECK(came());
+  return 0;
+})");
+}
+
 TEST_P(Module, ExportedResetRoutineTakesOver) {
   translate(R"(.org 0
         rjmp main

@@ -290,6 +290,15 @@ TEST(Verify, HoldsForLayoutsThatAModuleChanges) {
   }
 }
 
+TEST(Wrappers, AssembleForTheReducedCore) {
+  const Sandbox sandbox;
+  sandbox.write("tiny.asm", ".include \"tn10def.inc\"\nf: add r18, r16\nrcall g\nmov r17, r18\nret\n");
+  const ToolResult result = sandbox.avrasm2gas({"verify", "tiny.asm", "--module", "--export",
+                                                "char f(long a, int b, char c @ r16, char d @ r18) @ r17",
+                                                "--import", "void g(long a, int b, char c @ r18)"});
+  EXPECT_EQ(result.status, 0) << result;
+}
+
 TEST(Wrappers, SaveOnlyWhatMustBeSaved) {
   const Bench bench(atmega328p);
   ASSERT_EQ(bench
