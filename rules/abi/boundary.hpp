@@ -37,6 +37,7 @@ struct Boundary {
   std::vector<Export> exports;
   std::vector<Import> imports;
   Cells reserved;  ///< `-ffixed-rN`: compiled code neither uses nor changes these.
+  Cells shared;    ///< A handler may change these at any time, so a number put there does not stay known.
 };
 
 }  // namespace avrasm::abi

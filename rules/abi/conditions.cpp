@@ -71,6 +71,7 @@ std::optional<bool> Machine::decide(const Op& op) {
   const bool sense = taken_when_set(i.mnemonic);
   if (op.flow == avr::Flow::branch) {
     read_flags(op.flags_read);
+    if ((graph_.boundary().shared.flags() & op.flags_read) != 0) return std::nullopt;
     if ((state_.known_flags & op.flags_read) != 0) return ((state_.set_flags & op.flags_read) != 0) == sense;
     // `brcc PC+2; inc ZH` carries an index into the high half of a table's address.
     const bool skips_one = op.next != nowhere && graph_[op.next].next == op.target;

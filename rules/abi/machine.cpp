@@ -81,6 +81,7 @@ void Machine::execute(const Op& op) {
 }
 
 void Machine::set(Cell one, Value value, InstructionId origin) {
+  if (value.is_constant() && graph_.boundary().shared.has(one)) value = Value::unknown();
   Value& old = state_.cells[one];
   if (value.same(entry_values()[one])) {
     value.origin = nowhere;

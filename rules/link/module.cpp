@@ -26,6 +26,24 @@ void refuse_overlap(const eval::Run& run, Diagnostics& diagnostics) {
   }
 }
 
+/// `clr ready` and a loop that waits for it seem never to end, until the handlers' changes are known.
+std::unique_ptr<abi::Analysis> analyse(const eval::Run& run, const Interface& interface,
+                                       const State& declared) {
+  abi::Boundary boundary = boundary_of(interface, declared.reserved);
+  auto analysis = std::make_unique<abi::Analysis>(run, boundary);
+  const abi::Cells values = abi::Cells::range(0, avr::x - 1) | abi::Cells::of(abi::cell::t);
+  const abi::Cells candidates = values - abi::Cells::of(abi::convention(run.device.reduced_core()).zero);
+  for (const abi::Routine& routine : analysis->routines()) {
+    if (routine.handler)
+      boundary.shared |= routine.clobbers &
+                         (routine.decided ? candidates : analysis->lasting_registers().shared & candidates);
+  }
+  // C's own handlers may change an exported register.
+  boundary.shared |= declared.in_ram | declared.reserved;
+  return boundary.shared.empty() ? std::move(analysis)
+                                 : std::make_unique<abi::Analysis>(run, std::move(boundary));
+}
+
 void report_staying(const Placement& placement, const Listing& listing, Diagnostics& diagnostics) {
   if (const std::optional<Anchoring>& ram = placement.stays[index(Segment::data)]) {
     listing.report(diagnostics, Check::fixed_ram, ram->step,
@@ -61,7 +79,7 @@ Module::Module(const Options& options, const eval::Run& run, ast::Tree& tree, av
   const State declared = declared_state(options, interface_, run, diagnostics);
   refuse_overlap(run, diagnostics);
   if (diagnostics.errors() > 0) return;
-  analysis_ = std::make_unique<abi::Analysis>(run, boundary_of(interface_, declared.reserved));
+  analysis_ = analyse(run, interface_, declared);
   listing_ = std::make_unique<Listing>(run, tree);
   replacements_ = plan_replacements(interface_, *listing_, diagnostics);
   if (diagnostics.errors() > 0) return;

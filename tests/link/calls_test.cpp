@@ -379,6 +379,39 @@ int main(void) { START_TIMER(); sei(); while (mine < 5) {} CHECK(count == 0); re
   bench.expect_success("#define HANDLER ISR(TIMER0_OVF_vect)\n" + std::string(counts));
 }
 
+TEST_P(Module, CodeAfterAWaitForAHandlerIsWrapped) {
+  translate(R"(.dseg
+seen:   .byte 1
+.cseg
+reset:  rjmp reset
+.org OVF0addr
+        ldi r20, 1
+        sts seen, r20
+        reti
+in_ram: clr r24
+        sts seen, r24
+again:  lds r24, seen
+        tst r24
+        breq again
+        rjmp spoil
+in_r20: clr r20
+poll:   sbrs r20, 0
+        rjmp poll
+spoil:  ser r28
+        mov r1, r28
+        ldi r24, 7
+        ret
+)",
+            {"--lasting", "r20", "--export", "uint8_t in_ram(void)", "--export", "uint8_t in_r20(void)"});
+  bench.expect_success(R"(int main(void) {
+  volatile uint16_t seven = 7;
+  START_TIMER();
+  sei();
+  CHECK(in_ram() == seven && in_r20() == seven);
+  return 0;
+})");
+}
+
 TEST_P(Module, HandlerSignalsThroughT) {
   translate(R"(reset:  rjmp reset
 .org OVF0addr
