@@ -29,7 +29,7 @@ class FlashAnchors {
     for (std::uint32_t index = 0; index < run_.instructions.size(); ++index) {
       const eval::PlacedInstruction& placed = run_.instructions[index];
       const std::int32_t target = placed.instruction.k;
-      const bool jumps = std::ranges::any_of(avr::info(placed.instruction.mnemonic).roles, avr::is_target);
+      const bool jumps = has_target(placed.instruction);
       if (!jumps || placed.labels_used != 0 || (target == 0 && !zero_is_a_routine)) continue;
       if (run_.flash.at(2 * static_cast<std::uint32_t>(target))) {
         pin(2 * static_cast<std::uint32_t>(target), listing_.instruction_step(index),

@@ -1,6 +1,7 @@
 #include "rules/link/assembly.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 namespace avrasm::link {
@@ -65,9 +66,9 @@ void Assembly::push_io(Cells cells, avr::Register through) {
 
 void Assembly::pop_io(Cells cells, avr::Register through) {
   const std::vector<unsigned> addresses = io_addresses(cells);
-  for (auto address = addresses.rbegin(); address != addresses.rend(); ++address) {
+  for (const unsigned address : std::views::reverse(addresses)) {
     add("pop r{}", through);
-    add("out {:#x}, r{}", *address, through);
+    add("out {:#x}, r{}", address, through);
   }
 }
 
@@ -124,7 +125,7 @@ void add_parallel_move(Assembly& code, std::span<const Move> moves, bool has_mov
     code.add("{} r{}, r{}", pair ? "movw" : "mov", ready->to, ready->from);
     pending.erase(ready, pair ? next + 1 : next);
   }
-  for (auto reg = parked.rbegin(); reg != parked.rend(); ++reg) code.add("pop r{}", *reg);
+  for (const avr::Register reg : std::views::reverse(parked)) code.add("pop r{}", reg);
 }
 
 }  // namespace avrasm::link

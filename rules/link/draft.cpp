@@ -93,6 +93,7 @@ class Draft {
     line("# Check the extent: a buffer that only a pointer reaches may be longer.");
     if (!ram.flags.empty()) line("# Link with {}", fmt::join(ram.flags, " "));
     std::vector<std::string> ranges;
+    ranges.reserve(ram.ranges.size());
     for (const avr::Range range : ram.ranges) ranges.push_back(fmt::format("\"{}\"", to_string(range)));
     line("fixed-ram = [{}]", fmt::join(ranges, ", "));
   }

@@ -204,6 +204,7 @@ FixedRam find_fixed_ram(const Options& options, const Interface& interface, cons
   ram.flags = flags_for(ram.ranges, ram_of(run.device), options.legacy_startup);
   if (undeclared) {
     std::vector<std::string> texts;
+    texts.reserve(ram.ranges.size());
     for (const Range range : ram.ranges) texts.push_back(to_string(range));
     diagnostics
         .report(Check::fixed_ram, *undeclared, "the program uses RAM at fixed addresses: {}",

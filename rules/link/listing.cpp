@@ -25,6 +25,16 @@ std::uint32_t position_in(const std::vector<StepId>& steps, StepId step) {
 
 }  // namespace
 
+bool ends_run(const avr::Instruction& instruction) {
+  const avr::Flow flow = avr::info(instruction.mnemonic).flow;
+  return flow == avr::Flow::jump || flow == avr::Flow::indirect_jump || flow == avr::Flow::ret ||
+         flow == avr::Flow::reti;
+}
+
+bool has_target(const avr::Instruction& instruction) {
+  return std::ranges::any_of(avr::info(instruction.mnemonic).roles, avr::is_target);
+}
+
 Listing::Listing(const eval::Run& source_run, ast::Tree& tree)
     : run(source_run), tree_(tree), steps_(run.trace->steps) {
   for (StepId step = 0; step < size(); ++step) {
@@ -106,7 +116,7 @@ std::optional<bool> Listing::settled_truth(StepId step) const {
 
 bool Listing::is_branch(const AddressUse& use) const {
   const avr::Instruction* user = instruction(use.step);
-  return user != nullptr && std::ranges::any_of(avr::info(user->mnemonic).roles, avr::is_target);
+  return user != nullptr && has_target(*user);
 }
 
 std::int64_t Listing::reach(const AddressUse& use) const {

@@ -81,6 +81,11 @@ class Listing {
   std::vector<const eval::Symbol*> labels_;
 };
 
+/// A jump or a return: what follows it is reached some other way.
+bool ends_run(const avr::Instruction& instruction);
+/// A direct jump, call or branch.
+bool has_target(const avr::Instruction& instruction);
+
 /// Fills in `uses` and `distances`.
 void find_address_uses(Listing& listing, const ast::Names& names);
 

@@ -39,8 +39,7 @@ class TableFinder {
       if (kind == Kind::label && !first_label) first_label = step;
       if (const avr::Instruction* instruction = listing_.instruction(step)) {
         const Flow flow = avr::info(instruction->mnemonic).flow;
-        reached = after_skip || !(flow == Flow::jump || flow == Flow::indirect_jump || flow == Flow::ret ||
-                                  flow == Flow::reti);
+        reached = after_skip || !ends_run(*instruction);
         after_skip = flow == Flow::skip;
       } else if (kind == Kind::data) {
         const StepId first = first_label.value_or(step);

@@ -252,7 +252,7 @@ bool Placement::is_out_of_order() const {
   std::array<std::uint32_t, 3> last{};
   return std::ranges::any_of(parts.list, [&](const Part& part) {
     const bool is_laid_out =
-        !part.is_void() && !(part.segment == Segment::data && stays[index(part.segment)]);
+        !part.is_void() && (part.segment != Segment::data || !stays[index(part.segment)]);
     return is_laid_out && part.rank < std::exchange(last[index(part.segment)], part.rank);
   });
 }

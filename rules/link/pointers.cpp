@@ -28,11 +28,6 @@ bool overwrites(const Instruction& instruction, unsigned reg) {
   return writes(instruction, reg) && (avr::effects(instruction).reads >> reg & 1U) == 0;
 }
 
-bool ends_run(const Instruction& instruction) {
-  const Flow flow = avr::info(instruction.mnemonic).flow;
-  return flow == Flow::jump || flow == Flow::indirect_jump || flow == Flow::ret || flow == Flow::reti;
-}
-
 /// The plain number that an instruction puts into `reg`.
 std::optional<std::int32_t> constant_in(const eval::PlacedInstruction& placed, unsigned reg) {
   const Instruction instruction = avr::canonical(placed.instruction);

@@ -12,10 +12,6 @@ namespace {
 using abi::Cells;
 using Kind = Listing::Kind;
 
-bool has_target(const avr::Instruction& instruction) {
-  return std::ranges::any_of(avr::info(instruction.mnemonic).roles, avr::is_target);
-}
-
 /// The instructions of a routine that follow its label without a break.
 struct Extent {
   const Function* function;

@@ -27,7 +27,7 @@ State declared_state(const Options& options, const Interface& interface, const e
                      Diagnostics& diagnostics);
 
 /// Adds the constants and the lasting registers that the analysis finds, and reports the latter.
-State complete_state(State declared, const Interface& interface, const abi::Analysis& analysis,
+State complete_state(State state, const Interface& interface, const abi::Analysis& analysis,
                      const eval::Run& run, bool reset_runs, Diagnostics& diagnostics);
 
 /// The registers in which an exported routine gets its arguments, as far as they are known.

@@ -1,6 +1,7 @@
 #include "rules/link/wrappers.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace avrasm::link {
 namespace {
@@ -140,7 +141,7 @@ class Entry {
       waiting.push_back(reg);
     }
     add_parallel_move(code, moves_, target_.has_movw);
-    for (auto reg = waiting.rbegin(); reg != waiting.rend(); ++reg) code.add("pop r{}", *reg);
+    for (const Register reg : std::views::reverse(waiting)) code.add("pop r{}", reg);
     for (const auto& [reg, value] : constants_) {
       if (reg >= 16) code.add("ldi r{}, {:#x}", reg, value);
     }
