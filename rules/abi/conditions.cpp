@@ -66,7 +66,32 @@ Test Machine::condition_of(const State& state, const Op& op) const {
   return test;
 }
 
+namespace {
+
+/// Whether the test closes a short loop that computes nothing, so that only a handler can end it.
+bool waits_for_handler(const FlowGraph& graph, const Op& test) {
+  const bool skips_jump =
+      test.flow == avr::Flow::skip && test.next != nowhere && graph[test.next].flow == avr::Flow::jump;
+  InstructionId at = skips_jump                       ? graph[test.next].target
+                     : test.flow == avr::Flow::branch ? test.target
+                                                      : nowhere;
+  for (int length = 0; length < 6 && at != nowhere; ++length, at = graph[at].next) {
+    if (&graph[at] == &test) return true;
+    const avr::Instruction& step = graph[at].instruction;
+    const bool only_looks = step.mnemonic == Mnemonic::mov || avr::effects(step).writes == 0;
+    if (graph[at].flow != avr::Flow::next || !only_looks) break;
+  }
+  return false;
+}
+
+}  // namespace
+
 std::optional<bool> Machine::decide(const Op& op) {
+  const std::optional<bool> taken = outcome_of(op);
+  return taken && waits_for_handler(graph_, op) ? std::nullopt : taken;
+}
+
+std::optional<bool> Machine::outcome_of(const Op& op) {
   const avr::Instruction& i = op.instruction;
   const bool sense = taken_when_set(i.mnemonic);
   if (op.flow == avr::Flow::branch) {

@@ -66,6 +66,7 @@ class Machine {
   void call_unknown();
 
  private:
+  std::optional<bool> outcome_of(const Op& op);
   /// A data address, a place on the stack, or a place relative to a pointer that the caller gave.
   struct Location {
     enum class Kind : std::uint8_t { unknown, stack, data, given };
