@@ -57,7 +57,7 @@ class Expander {
       : lookup_(lookup), in_body_(in_body), tree_(tree) {}
 
   ExpansionResult expand(Tokens tokens) {
-    for (auto token = tokens.rbegin(); token != tokens.rend(); ++token) pending_.push_back({*token, 0});
+    for (std::size_t i = tokens.size(); i > 0; --i) pending_.push_back({tokens[i - 1], 0});
     while (!pending_.empty() && result_.error.empty()) {
       Item item = pending_.back();
       pending_.pop_back();

@@ -201,7 +201,7 @@ class Evaluator {
   }
 
   Value fixed_point(const Expr& expr, double number, double scale) {
-    if (!(number >= -1 && number < 1)) {
+    if (number < -1 || number >= 1 || std::isnan(number)) {
       return fault(Check::arithmetic, expr,
                    fmt::format("'{}' takes a value from -1 to below 1, not {}", expr.first->text(), number));
     }

@@ -189,7 +189,8 @@ void Layout::finish() {
 void Layout::find_overwritten() {
   std::array<std::vector<bool>, 3> seen;
   std::vector<PlacedInstruction>& instructions = context_.run.instructions;
-  for (auto piece = pieces_.rbegin(); piece != pieces_.rend(); ++piece) {
+  for (; !pieces_.empty(); pieces_.pop_back()) {
+    const Piece* piece = &pieces_.back();
     std::vector<bool>& later = seen[avr::index(piece->segment)];
     later.resize(std::max<std::size_t>(later.size(), piece->bytes.end));
     context_.place = piece->place;

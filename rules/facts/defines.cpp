@@ -55,7 +55,7 @@ class Defines {
         const bool is_test = line.directive == Directive::pp_if || line.directive == Directive::pp_elif;
         const bool is_code = !ast::is_preprocessor(line.directive) && line.directive != Directive::include;
         if (item.fate != Item::Fate::translate ||
-            !(is_code || is_test || line.directive == Directive::pp_define))
+            (!is_code && !is_test && line.directive != Directive::pp_define))
           continue;
         bool uses = false;
         const ast::Tokens tokens = line.tokens();

@@ -115,7 +115,7 @@ class Surveyor {
       item.fate = Item::Fate::dead;
       return;
     }
-    if (item.seen && !(walk.macro != nullptr && ast::is_preprocessor(line.directive)))
+    if (item.seen && (walk.macro == nullptr || !ast::is_preprocessor(line.directive)))
       segment_ = item.segment();
     if (line.has_words && walk.file.id != program_.runs[run_].trace->built_in) note_words(line, walk.file.id);
     follow_blocks(walk, item);

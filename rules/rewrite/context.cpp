@@ -38,9 +38,8 @@ std::string_view Context::between(const ast::Token& first, const ast::Token& sec
   if (first.touches(second)) return {};
   const ast::Line& line = *item->line;
   const bool own = line.original == nullptr && scope->define == nullptr;
-  if (!own && !(contains(line.text(), first.text()) && contains(line.text(), second.text()) &&
-                first.data < second.data))
-    return otherwise;
+  const auto is_on_line = [&](const ast::Token& token) { return contains(line.text(), token.text()); };
+  if (!own && (!is_on_line(first) || !is_on_line(second) || first.data >= second.data)) return otherwise;
   return {first.data + first.size, static_cast<std::size_t>(second.data - first.data) - first.size};
 }
 

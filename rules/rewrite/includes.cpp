@@ -2,15 +2,24 @@
 // skips it.
 #include <algorithm>
 
+#include "grammar/eval/includes.hpp"
 #include "grammar/source/limits.hpp"
+#include "grammar/source/text.hpp"
 #include "rules/rewrite/rules.hpp"
 
 namespace avrasm::rewrite {
 namespace {
 
+/// `INCLUDE_device_asm_12` for `.include "device.asm"`. The number tells such lines apart.
+std::string option_name(const ast::Line& line) {
+  std::string name(file_name(eval::include_name(line).value_or(eval::IncludeName()).name));
+  std::replace_if(name.begin(), name.end(), std::not_fn(is_name_character), '_');
+  return fmt::format("INCLUDE_{}_{}", name, line.id);
+}
+
 /// One name may lead to another file in each run. Then each run's command line says which.
 std::string_view choose_by_option(Context& context, const facts::Include& site) {
-  const std::string name = context.spellings.unused(fmt::format("INCLUDE_{}", context.item->line->id));
+  const std::string name = context.spellings.unused(option_name(*context.item->line));
   for (std::size_t run = 0; run < site.targets.size(); ++run) {
     if (const std::optional<FileId> target = site.targets[run])
       context.needs.flags[run].push_back(fmt::format("-D{}={}", name, include_path(context, *target)));
