@@ -61,6 +61,13 @@ void report_staying(const Placement& placement, const Listing& listing, Diagnost
     break;
   }
   for (const Part& part : placement.parts.list) {
+    constexpr std::uint32_t large_gap = 1024;
+    if (part.section == Section::code && part.skip > large_gap) {
+      listing
+          .report(diagnostics, Check::cannot_move, part.opened_at,
+                  fmt::format("the module keeps {} empty bytes before this", part.skip), Severity::warning)
+          .help("some expression measures across the gap; use a label on each side instead");
+    }
     if (part.segment != Segment::eeprom || part.skip == 0) continue;
     const StepId step = part.opening == Part::Opening::at_origin || part.labels.empty() ? part.opened_at
                                                                                         : part.labels.front();

@@ -109,9 +109,9 @@ class Marker {
   void unify_repeated_origins() {
     std::map<std::pair<ast::LineId, std::uint32_t>, std::vector<Part*>> by_statement;
     for (Part& part : parts_.list) {
+      if (part.opening != Part::Opening::at_origin || part.is_void()) continue;
       const eval::Step& step = listing_[part.opened_at];
-      if (part.opening == Part::Opening::at_origin && !part.is_void())
-        by_statement[{step.line->id, step.statement}].push_back(&part);
+      by_statement[{step.line->id, step.statement}].push_back(&part);
     }
     for (const auto& [statement, same] : by_statement) {
       std::uint32_t alignment = 1;

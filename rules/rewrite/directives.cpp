@@ -16,7 +16,7 @@ void directive(Context& context, const ast::Statement& statement) {
     case Directive::undef: return remove_alias(context, statement);
     case Directive::macro: return macro_header(context, statement);
     case Directive::endm: return context.rows.add(".endm");
-    case Directive::include: return context.is_trial ? void() : include(context);
+    case Directive::include: return include(context);
     case Directive::org:
       require_one_segment(context, statement);
       return context.placement.origin(context, statement);

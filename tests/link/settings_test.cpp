@@ -259,6 +259,7 @@ table:  .db 5, 6
 }
 
 TEST(Verify, HoldsForLayoutsThatAModuleChanges) {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): a comment stands before each program.
   const std::string_view sources[] = {
       // Blocks out of order, and a gap that a distance spans.
       ".org 0x40\nb: rjmp a\n.dseg\nv: .byte 1\n.cseg\nret\n.org 0x20\na: ldi r16, b - a\nrjmp PC+31\n",
@@ -278,6 +279,7 @@ TEST(Verify, HoldsForLayoutsThatAModuleChanges) {
       // EEPROM that stays, and an alias that the wrappers' text must not meet.
       ".def weak = r16\n.eseg\ne: .byte 2\ng: .db 3\n.cseg\nldi weak, g >> 1\nsts 0x300, weak\n",
   };
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   for (const Chip& chip : chips) {
     const Bench bench(chip);
     for (const std::string_view source : sources) {
@@ -288,6 +290,13 @@ TEST(Verify, HoldsForLayoutsThatAModuleChanges) {
       EXPECT_THAT(result.out, ContainsRegex("with code at.*identical.*with code at.*identical"));
     }
   }
+}
+
+TEST(Sections, ALargeGapStaysOnlyIfItIsMeasured) {
+  const Bench bench(atmega328p);
+  EXPECT_EQ(bench.translate("a: ret\n.org 0x800\nb: jmp a\n", {}).err, "");
+  EXPECT_THAT(bench.translate("a: ret\n.org 0x800\nb: .dw b - a\n", {}).err,
+              HasSubstr("keeps 4094 empty bytes"));
 }
 
 TEST(Wrappers, AssembleForTheReducedCore) {

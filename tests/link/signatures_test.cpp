@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <numeric>
 #include <random>
+#include <ranges>
 
 #include "tests/link/bench.hpp"
 
@@ -41,6 +42,7 @@ struct Call {
 
   [[nodiscard]] std::string declaration(const std::string& name, bool with_places) const {
     std::vector<std::string> list;
+    list.reserve(arguments.size());
     for (const Value& value : arguments) {
       list.push_back(fmt::format("{} a{}{}", value.type.name, list.size(), with_places ? value.place() : ""));
     }
@@ -160,8 +162,8 @@ class Generator {
     }
     if (std::ranges::none_of(call.arguments, [](const Value& value) { return value.registers.empty(); }))
       stack.clear();
-    for (auto byte = stack.rbegin(); byte != stack.rend(); ++byte)
-      assembly += fmt::format(" ldi r16, {}\n push r16\n", *byte);
+    for (const unsigned byte : std::views::reverse(stack))
+      assembly += fmt::format(" ldi r16, {}\n push r16\n", byte);
     const unsigned flags = below(128);
     assembly += fmt::format(" ldi r16, {}\n out SREG, r16\n", flags);
     for (const auto& [reg, value] : values) load(reg, value);

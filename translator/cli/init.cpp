@@ -44,6 +44,7 @@ std::string program_table(const Arguments& arguments, const fs::path& folder) {
   };
   std::vector<std::string> folders;
   std::vector<std::string> words;
+  folders.reserve(arguments.assembler.options.include_folders.size());
   for (const std::string& path : arguments.assembler.options.include_folders)
     folders.push_back(from_there(path));
   for (auto word = arguments.assembler_words.begin(); word != arguments.assembler_words.end(); ++word) {
