@@ -122,7 +122,11 @@ TEST_F(Hostile, IncludesThatAreNoFiles) {
   }
 }
 
-TEST_F(Hostile, ABinaryFile) { expect_refusal(read_file(program_path()).substr(0, 200'000), "[encoding]"); }
+TEST_F(Hostile, ABinaryFile) {
+  std::string bytes = "\177ELF";
+  for (unsigned i = 0; i < 200'000; ++i) bytes += static_cast<char>(i * i % 251);
+  expect_refusal(bytes, "[encoding]");
+}
 
 TEST_F(Hostile, HugeAddresses) {
   expect_refusal(".org 0x7fffffff\nnop\n", "[limit]");

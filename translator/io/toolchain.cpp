@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -67,6 +68,15 @@ boost::filesystem::path find_program(const std::string& name) {
   throw Failure(fmt::format("cannot find '{}' on PATH{}", name, remedy));
 }
 
+std::vector<std::string> arguments_of(const std::vector<std::string>& command) {
+  std::vector<std::string> arguments(command.begin() + 1, command.end());
+#ifndef _WIN32
+  // Boost.Process takes `front()` of each, which an empty string lacks.
+  std::replace(arguments.begin(), arguments.end(), std::string(), std::string(1, '\0'));
+#endif
+  return arguments;
+}
+
 int status_of(const process::child& child) {
 #ifndef _WIN32
   if (WIFSIGNALED(child.native_exit_code())) return 128 + WTERMSIG(child.native_exit_code());
@@ -85,7 +95,7 @@ ToolResult run_tool(const std::vector<std::string>& command, const std::string& 
   }
   try {
     process::child child(process::exe = find_program(command.front()).string(),
-                         process::args = std::vector(command.begin() + 1, command.end()),
+                         process::args = arguments_of(command),
 
 #ifdef __linux__
                          // `fork` would copy the page tables of a whole migration for each build.
