@@ -25,3 +25,8 @@ target_link_libraries(avrasm2gas_pugixml INTERFACE ${PUGIXML_LIBRARY})
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 add_library(avrasm2gas_toml INTERFACE)
 target_include_directories(avrasm2gas_toml SYSTEM INTERFACE ${TOML_INCLUDE_DIR})
+
+get_target_property(fmt_kind avrasm2gas_fmt TYPE)
+if(PUGIXML_LIBRARY MATCHES "\\.a$" AND (fmt_kind STREQUAL "STATIC_LIBRARY" OR fmt_type STREQUAL "STATIC_LIBRARY"))
+  set(ALL_LIBRARIES_ARE_STATIC TRUE)
+endif()

@@ -132,8 +132,8 @@ void assignment(Context& context, const ast::Statement& statement) {
   if (unit == Unit::number && is_misread_sum(context, value) && !is_sum_with_itself(context, value, token))
     result = context.nodes.binary(context.nodes.group(result), ast::Op::bit_or, context.nodes.number(0));
 
-  const bool is_once = statement.directive() == ast::Directive::equ &&
-                       !(is_name && (context.early.contains(token) || (name.kinds & Name::alias) != 0));
+  const bool has_value = is_name && (context.early.contains(token) || (name.kinds & Name::alias) != 0);
+  const bool is_once = statement.directive() == ast::Directive::equ && !has_value;
   // A name that a macro defines may have its value from the top, and `.equiv` would refuse that.
   const bool may_be_early = !is_name && context.early.has_built_names();
   write_definition(context, statement, is_once && !may_be_early ? ".equiv" : ".set", ",", result);

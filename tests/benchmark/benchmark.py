@@ -70,11 +70,14 @@ class Bench:
         _, status = os.waitpid(os.posix_spawn(path, command, environment, file_actions=silence), 0)
         return (time.perf_counter() - start) * 1000, os.waitstatus_to_exitcode(status)
 
+    def succeeds(self, name: str, command: Command, folder: Path) -> bool:
+        """avra exits with 0 after some errors, so only its image tells."""
+        accepted = self.once(command, folder)[1] in accepted_statuses(name)
+        return accepted and (name != "avra" or (self.out / "o").exists())
+
     def medians(self, jobs: dict[str, tuple[Command, Path]]) -> dict[str, float]:
         """The commands take turns, so that a busy machine slows all alike. One that fails is left out."""
-        times: dict[str, list[float]] = {
-            name: [] for name, job in jobs.items() if self.once(*job)[1] in accepted_statuses(name)
-        }
+        times: dict[str, list[float]] = {name: [] for name, job in jobs.items() if self.succeeds(name, *job)}
         for _ in range(self.runs):
             for name, samples in times.items():
                 samples.append(self.once(*jobs[name])[0])
