@@ -129,7 +129,8 @@ GasExpr number(Context& context, const Expr& expr, Need need) {
   if (expr.kind == ExprKind::integer) return context.nodes.word(literal_text(context, *expr.first));
   if (expr.kind == ExprKind::reg || expr.kind == ExprKind::pointer)
     return context.nodes.word(word_text(context, *expr.first));
-  if (context.has_floats && (is_float_constant(expr) || facts::is_real(expr) || facts::must_fold(expr)))
+  if (context.has_floats &&
+      ((is_float_constant(expr) && !context.keeps_shape) || facts::is_real(expr) || facts::must_fold(expr)))
     return truncated(context, expr);
   if (expr.kind == ExprKind::name && context.saw(Event::missing_in_arm)) {
     if (const GasExpr stand_in = name_in_arm(context, expr)) return stand_in;
