@@ -60,7 +60,8 @@ bool is_deferred(const Context& context, const Expr& part) {
 }
 
 /// While `k` is deferred, `.equiv a, k + 2` is 2 to avr-as, and 2.26 reads `.equiv a, 2 - k` as 0 in `a*1`.
-/// It gives no message. Any other outermost operator is safe, and so is the difference of two addresses.
+/// It gives no message. Any other outermost operator is safe, and so is the difference of two addresses in
+/// one memory.
 bool is_misread_sum(const Context& context, const Expr& whole) {
   const Expr& value = ast::ungrouped(whole);
   if (!is_deferred(context, value)) return false;
@@ -73,7 +74,11 @@ bool is_misread_sum(const Context& context, const Expr& whole) {
   if (ast::precedence(value.op) != ast::Precedence::sum) return context.item->line->is_template;
   if (!is_deferred(context, *value.right)) return is_misread_sum(context, *value.left);
   const auto is_label = [&](const Expr* part) { return part->token_count == 1 && is_address(part); };
-  return value.op == ast::Op::add || !is_label(value.left) || !is_label(value.right);
+  const auto unit = [&](const Expr* part) {
+    return context.units.of_leaf(*part, *context.item, *context.scope);
+  };
+  return value.op == ast::Op::add || !is_label(value.left) || !is_label(value.right) ||
+         unit(value.left) != unit(value.right);
 }
 
 /// No program may get such a value from a device file that we chose, not even after an edit.
