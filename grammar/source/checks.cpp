@@ -147,10 +147,11 @@ constexpr CheckInfo table[] = {
 
     {Check::bad_declaration, "bad-declaration", error,
      "A declaration does not parse, or does not fit the source.",
-     "It is C, with `@` before the legacy registers, high byte first: `uint16_t square(uint8_t n @ r17) @ r3:r4`."},
-    {Check::cannot_move, "cannot-move", error,
-     "An address is used in a way that the linker cannot follow.",
-     "A module can use a label plus a constant, whole or under `low` and `high`, and the distance between two "
+     "It is C, with `@` before the legacy registers, high byte first: `uint16_t square(uint8_t n @ r17) @ "
+     "r3:r4`."},
+    {Check::cannot_move, "cannot-move", error, "An address is used in a way that the linker cannot follow.",
+     "A module can use a label plus a constant, whole or under `low` and `high`, and the distance between "
+     "two "
      "labels. Whole firmware can use any expression."},
     {Check::cannot_replace, "cannot-replace", error,
      "Other code falls or jumps into a routine that C is to replace.",
