@@ -136,7 +136,7 @@ void Assembler::assign(const ast::Statement& statement) {
   const Value result = value(*statement.operands[1]);
   if (last_pass_ && narrow(result.to_integer()) != result.to_integer())
     context_.observe(Event::value_narrowed);
-  if (last_pass_ && (symbols_.is_waiting() || result.labels_used != 0))
+  if (last_pass_ && statement.operands[1]->kind != ExprKind::integer)
     note_deferred_values(*statement.operands[1]);
   provisional_ |= result.unknown;
   symbols_.define_value(name, statement.directive() == Directive::equ ? Kind::constant : Kind::variable,

@@ -26,11 +26,13 @@ std::string quoted(std::string_view bytes) {
     const bool before_digit = i + 1 < bytes.size() && is_digit(bytes[i + 1]);
     const bool in_trigraph = byte == '?' && i > 0 && bytes[i - 1] == '?' && i + 1 < bytes.size() &&
                              std::string_view("=/'()!<>-").find(bytes[i + 1]) != std::string_view::npos;
+    // In a macro, avr-as takes the apostrophe of `\nit's` for the end of a parameter, and drops it.
+    const bool ends_escaped_word = byte == '\'' && text.find('\\') != std::string::npos;
     if (byte == '\n' || byte == '\r') {
       text += byte == '\n' ? "\\n" : "\\r";
     } else if (byte == '\0' && !before_digit) {
       text += "\\0";
-    } else if (byte == '\\' || byte == '"' || byte == '\x7f' || in_trigraph ||
+    } else if (byte == '\\' || byte == '"' || byte == '\x7f' || in_trigraph || ends_escaped_word ||
                (static_cast<unsigned char>(byte) < ' ' && byte != '\t')) {
       // Not `\\`: in a macro, avr-as would take its second half for the start of a parameter.
       text += fmt::format("\\{:03o}", static_cast<unsigned>(byte));
