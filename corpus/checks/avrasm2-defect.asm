@@ -12,6 +12,8 @@
 #else   nop                     ; expect: avrasm2-defect
 #endif  // nop
 .include "empty.inc" nop        ; expect: avrasm2-defect
+#pragma overlap error nop       ; expect: avrasm2-defect
+#pragma AVRPART MEMORY EEPROM 64 .db 1, 2 ; expect: avrasm2-defect
 before:
 .ifdef before
 .endif

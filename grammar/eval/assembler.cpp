@@ -224,7 +224,26 @@ Value Assembler::value(const Expr& expr, Later later) {
   const Value result = evaluate(expr, *this);
   if (later == Later::refused) symbols_.need_now(false);
   if (expr.left != nullptr && (last_pass_ || later == Later::refused)) note_variables_beside_floats(expr);
+  if (expr.left != nullptr && last_pass_) note_later_subtracted(expr);
   return result;
+}
+
+void Assembler::note_later_subtracted(const Expr& expr) {
+  const ast::Tokens tokens = expr.tokens();
+  const auto minus =
+      std::ranges::adjacent_find(tokens, [](const ast::Token& first, const ast::Token& second) {
+        return first.is(ast::Op::subtract) && second.kind == ast::TokenKind::open;
+      });
+  if (minus == tokens.end()) return;
+  const auto is_sign = [](const ast::Token& token) {
+    return token.is(ast::Op::add) || token.is(ast::Op::subtract);
+  };
+  const auto waits = [&](const ast::Token& token) {
+    const Symbols::Entry* entry = token.kind == ast::TokenKind::name ? symbols_.find(token) : nullptr;
+    return entry != nullptr && (!symbols_.is_above(*entry) || entry->deferred);
+  };
+  if (std::any_of(minus + 1, tokens.end(), is_sign) && std::any_of(minus + 1, tokens.end(), waits))
+    context_.observe(Event::later_subtracted);
 }
 
 /// avr-as has no floats, so whoever folds this expression must know what its variables held.

@@ -49,6 +49,7 @@ class Assembler final : private Environment {
   void directive(const ast::Statement& statement);
   void assign(const ast::Statement& statement);
   void note_deferred_values(const ast::Expr& value);
+  void note_later_subtracted(const ast::Expr& expr);
   void define_alias(const ast::Statement& statement);
   void message(const ast::Statement& statement);
   void pragma();

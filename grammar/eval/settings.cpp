@@ -21,6 +21,17 @@ std::optional<std::int64_t> number_after(Tokens words, std::initializer_list<std
   return number.kind == ast::TokenKind::integer ? ast::integer_value(number.text()) : std::nullopt;
 }
 
+/// Where AVRASM2 takes the pragma to end. It assembles what follows.
+std::size_t length_of(Tokens words) {
+  if (starts_with(words, {"warning", "range"})) return 4;
+  if (!starts_with(words, {"AVRPART"})) return 2;
+  if (starts_with(words, {"AVRPART", "MEMORY", "INT_SRAM"})) return 5;
+  const bool is_single = starts_with(words, {"AVRPART", "MEMORY"}) ||
+                         starts_with(words, {"AVRPART", "ADMIN"}) ||
+                         starts_with(words, {"AVRPART", "CORE", "CORE_VERSION"});
+  return is_single ? 4 : words.size();
+}
+
 }  // namespace
 
 Settings::Settings(Context& context)
@@ -41,6 +52,12 @@ void Settings::apply_pragma(const ast::Line& line, bool reading) {
   const bool known = starts_with(words, {"AVRPART"}) ? !reading || apply_part(words.subspan(1))
                                                      : starts_with(words, {"partinc"}) || apply_check(words);
   if (!known) context_.report(Check::unknown_pragma, words, "AVRASM2 ignores this pragma");
+  if (const std::size_t length = length_of(words);
+      known && length < words.size() &&
+      (words[length].is_word() || words[length].kind == ast::TokenKind::directive)) {
+    context_.refuse_defect(words.subspan(length), "AVRASM2 assembles what follows a pragma on its line")
+        .help("move it to a line of its own, or delete it");
+  }
   if (const auto start = ram_start_of(line); start && reading) context_.run.device.ram_start = *start;
 }
 

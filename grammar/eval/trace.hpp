@@ -29,9 +29,10 @@ enum class Event : std::uint8_t {
   deferred_cycle,    ///< A variable that waits for a later label was computed from itself.
   deferred_value,  ///< An assignment read `name`, which avr-as may not know yet, among `value` such names and
                    ///< labels.
-  pc_outside_code,  ///< `PC` stood in `.dseg` or `.eseg`.
-  in_empty_block,   ///< A label or `PC` stood in flash block `value`, where nothing was placed.
-  overwritten,      ///< Item `operand` at byte address `value` was replaced by later bytes.
+  later_subtracted,  ///< A sum behind `-(` read a symbol that avr-as does not know yet.
+  pc_outside_code,   ///< `PC` stood in `.dseg` or `.eseg`.
+  in_empty_block,    ///< A label or `PC` stood in flash block `value`, where nothing was placed.
+  overwritten,       ///< Item `operand` at byte address `value` was replaced by later bytes.
   partly_overwritten,
   overwrites,  ///< It replaced earlier bytes at byte address `value`.
   leaked,      ///< The lines after this conditional were assembled, though in a false branch.

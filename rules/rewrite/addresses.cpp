@@ -52,7 +52,8 @@ GasExpr scaled(Context& context, const Expr& expr, const Expr& address, std::int
   }
   const GasExpr base = scaled(context, side, address, address_first ? factor : right_factor);
   const GasExpr offset = scaled_number(context, other, std::abs(other_factor));
-  gas::Expr sum = *like(context, expr, base, other_factor < 0 ? Op::subtract : Op::add, offset);
+  gas::Expr sum = other_factor < 0 ? *like(context, expr, base, Op::subtract, subtrahend(context, offset))
+                                   : *like(context, expr, base, Op::add, offset);
   if (!address_first && other_factor > 0 && base->kind != Kind::binary) std::swap(sum.left, sum.right);
   // Where a sign has turned, a parameter is no longer safe as text.
   sum.original = factor > 0 && address_first;
@@ -166,8 +167,10 @@ GasExpr byte_operand(Context& context, const Expr& expr, bool is_data) {
     return number(context, expr, Need::low_bits);
   }
   constexpr std::string_view modifiers[] = {"lo8", "hi8", "hh8", "hhi8"};
-  return modified(context, modifiers[byte.index],
-                  number(context, *byte.value, byte.index < 2 ? Need::low_bits : Need::exact));
+  context.under_modifier = &ast::ungrouped(*byte.value);
+  const GasExpr value = number(context, *byte.value, byte.index < 2 ? Need::low_bits : Need::exact);
+  context.under_modifier = nullptr;
+  return modified(context, modifiers[byte.index], value);
 }
 
 GasExpr word_operand(Context& context, const Expr& expr, bool is_data) {

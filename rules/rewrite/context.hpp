@@ -71,9 +71,10 @@ struct Context {
   int pc_offset = 0;         ///< How far avr-as's `.` is past `PC`, in bytes.
   bool is_measured = false;  ///< avr-as must compute the expression as it reads it.
   bool has_floats = false;
-  bool keeps_shape = false;       ///< The expression is text that operators around it may reach into.
-  bool opens_statements = false;  ///< Statements follow this `.if` directly.
-  bool folded = false;            ///< The statement's original should follow it as a comment.
+  bool keeps_shape = false;  ///< The expression is text that operators around it may reach into.
+  const ast::Expr* under_modifier = nullptr;  ///< All that `lo8()` holds. The modifier takes its minus sign.
+  bool opens_statements = false;              ///< Statements follow this `.if` directly.
+  bool folded = false;                        ///< The statement's original should follow it as a comment.
   bool is_compromised = false;
   std::optional<Refusal> refusal;
 

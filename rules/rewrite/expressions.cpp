@@ -51,6 +51,13 @@ GasExpr shift(Context& context, const Expr& expr, Need need) {
   return context.helper(gas::Helper::shift_right, {number(context, *expr.left), count});
 }
 
+GasExpr unary(Context& context, const Expr& expr, Need need) {
+  const Need inner = expr.op == Op::logical_not ? Need::truth : need == Need::low_bits ? need : Need::exact;
+  GasExpr operand = number(context, *expr.left, inner);
+  if (expr.op == Op::subtract && &expr != context.under_modifier) operand = subtrahend(context, operand);
+  return context.nodes.make({Kind::unary, expr.op, expr.op != Op::subtract, {}, {}, operand});
+}
+
 GasExpr binary(Context& context, const Expr& expr, Need need) {
   if (expr.op == Op::shift_left || expr.op == Op::shift_right) return shift(context, expr, need);
   const auto is_small_mask = [](const Expr& e) {
@@ -66,7 +73,9 @@ GasExpr binary(Context& context, const Expr& expr, Need need) {
     inner = need;
   }
   const GasExpr left = number(context, *expr.left, inner);
-  const GasExpr result = like(context, expr, left, expr.op, number(context, *expr.right, inner));
+  const GasExpr right = number(context, *expr.right, inner);
+  const GasExpr result =
+      like(context, expr, left, expr.op, expr.op == Op::subtract ? subtrahend(context, right) : right);
   return ast::is_comparison(expr.op) && need != Need::truth
              ? context.nodes.masked(context.nodes.group(result), 1)
              : result;
@@ -125,6 +134,15 @@ GasExpr like(Context& context, const Expr& original, GasExpr left, Op op, GasExp
   return context.nodes.make({Kind::binary, op, true, is_foreign ? after : before, after, left, right});
 }
 
+GasExpr subtrahend(Context& context, GasExpr value) {
+  if (value->kind != Kind::group || !context.saw(Event::later_subtracted) ||
+      context.saw(Event::deferred_value))
+    return value;
+  const gas::Expr& inner = *gas::ungrouped(value);
+  if (inner.kind != Kind::parameter && gas::precedence(inner) != ast::Precedence::sum) return value;
+  return context.nodes.group(context.nodes.binary(value, Op::bit_or, context.nodes.number(0)));
+}
+
 GasExpr number(Context& context, const Expr& expr, Need need) {
   if (expr.kind == ExprKind::integer) return context.nodes.word(literal_text(context, *expr.first));
   if (expr.kind == ExprKind::reg || expr.kind == ExprKind::pointer)
@@ -145,13 +163,7 @@ GasExpr number(Context& context, const Expr& expr, Need need) {
     case ExprKind::binary: return binary(context, expr, need);
     case ExprKind::function: return function(context, expr, need);
     case ExprKind::apply: return apply(context, expr);
-    case ExprKind::unary: {
-      const Need inner = expr.op == Op::logical_not ? Need::truth
-                         : need == Need::low_bits   ? need
-                                                    : Need::exact;
-      return context.nodes.make(
-          {Kind::unary, expr.op, expr.op != Op::subtract, {}, {}, number(context, *expr.left, inner)});
-    }
+    case ExprKind::unary: return unary(context, expr, need);
     case ExprKind::choice:
       return context.helper(gas::Helper::select, {number(context, *expr.left, Need::truth),
                                                   number(context, *expr.right->left, need),

@@ -14,6 +14,9 @@ enum class Need : std::uint8_t { exact, low_bits, truth };
 GasExpr number(Context& context, const ast::Expr& expr, Need need = Need::exact);
 /// `left op right` with the spacing of `original`.
 GasExpr like(Context& context, const ast::Expr& original, GasExpr left, ast::Op op, GasExpr right);
+/// `value`, fit to stand behind a minus sign. avr-as 2.26 cannot subtract a sum that waits for a later line,
+/// as in `8 - (later + 1)`. An assignment has its own remedy.
+GasExpr subtrahend(Context& context, GasExpr value);
 /// An argument of a macro or `#define`, or the body of a `#define`, made safe for the text around its uses.
 GasExpr as_argument(Context& context, GasExpr value, ast::Precedence source, ast::Precedence needed);
 
