@@ -53,7 +53,9 @@ void declare_assignment(Program& program, const ast::Statement& statement, const
   } else {
     name.has_plain_value = true;
   }
-  if (program.kept_define(word) != nullptr) slot_of(program, name).pinned = true;
+  // Only a number can be cut to the 32 bits that AVRASM2's symbols hold.
+  if (program.kept_define(word) != nullptr || program.seen.has(*item.line, Event::value_narrowed))
+    slot_of(program, name).pinned = true;
 }
 
 void declare_alias(Program& program, const ast::Statement& statement, const Item& item) {

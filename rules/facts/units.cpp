@@ -205,8 +205,6 @@ void Units::infer(Slot& slot, unsigned depth) {
     const Linear form = linear(*flow.expr, *flow.item, *flow.scope);
     if (!circular) votes[index(form.whole())] += is_fixed ? slot.flows.size() : 1;
     must_be_number |= !slot.is_parameter && is_deferred_offset(program_, flow, form, circular);
-    // Only a number can be cut to the 32 bits that AVRASM2's symbols hold.
-    must_be_number |= !slot.is_parameter && program_.seen.has(*flow.item->line, Event::value_narrowed);
   }
   slot.progress = Slot::Progress::done;
   if (slot.pinned || must_be_number) return;

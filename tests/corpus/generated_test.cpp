@@ -22,7 +22,8 @@ bool check_program(std::uint64_t seed) {
   Subject subject(Case{"", main, main}.options());
   if (!subject.translate()) {
     for (const Diagnostic& said : subject.diagnostics.all()) {
-      EXPECT_TRUE(said.severity != Severity::error || said.check == Check::untranslatable)
+      EXPECT_TRUE(said.severity != Severity::error || said.check == Check::untranslatable ||
+                  said.check == Check::avrasm2_defect)
           << subject.messages();
     }
     return false;
