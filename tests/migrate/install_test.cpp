@@ -115,7 +115,7 @@ TEST(Package, RunsItsMainJob) {
   const ToolResult packed = box.run({"cpack", "--config", build_folder() + "/CPackConfig.cmake", "-B",
                                      box.path(), "-D", "CPACK_DEBIAN_FILE_NAME=a.deb"});
   ASSERT_EQ(packed.status, 0) << packed;
-  EXPECT_THAT(box.run({"dpkg-deb", "--field", "a.deb", "Depends"}).out, HasSubstr("libc6"));
+  EXPECT_THAT(box.run({"dpkg-deb", "--field", "a.deb", "Recommends"}).out, HasSubstr("gcc-avr"));
   ASSERT_EQ(box.run({"dpkg-deb", "--extract", "a.deb", "root"}).status, 0);
   box.write("old/a.asm", loads("1"));
   box.write("old/a.hex", image_of(1));
