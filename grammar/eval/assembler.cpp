@@ -158,9 +158,9 @@ void Assembler::note_deferred_values(const Expr& value) {
   std::int64_t unfixed = 0;
   for (const ast::Token& token : value.tokens()) {
     const Symbols::Entry* entry = token.kind == ast::TokenKind::name ? symbols_.find(token) : nullptr;
-    const bool waits = entry == nullptr ? token.kind == ast::TokenKind::pc
-                                        : !symbols_.is_above(*entry) || entry->deferred ||
-                                              (entry->labels_used & avr::bit(avr::Segment::code)) != 0;
+    const bool waits =
+        entry == nullptr ? token.kind == ast::TokenKind::pc
+                         : symbols_.waits(*entry) || (entry->labels_used & avr::bit(avr::Segment::code)) != 0;
     if (waits) deferred.push_back(context_.tree.names().name_of(token));
     if (waits || (entry != nullptr && entry->kind == Kind::label)) ++unfixed;
   }
@@ -240,7 +240,7 @@ void Assembler::note_later_subtracted(const Expr& expr) {
   };
   const auto waits = [&](const ast::Token& token) {
     const Symbols::Entry* entry = token.kind == ast::TokenKind::name ? symbols_.find(token) : nullptr;
-    return entry != nullptr && (!symbols_.is_above(*entry) || entry->deferred);
+    return entry != nullptr && symbols_.waits(*entry);
   };
   if (std::any_of(minus + 1, tokens.end(), is_sign) && std::any_of(minus + 1, tokens.end(), waits))
     context_.observe(Event::later_subtracted);

@@ -67,7 +67,7 @@ const Symbols::Entry* Symbols::find_macro(const ast::Token& name) {
 }
 
 Value Symbols::read(const ast::Token& name, const Entry& entry) {
-  if (is_above(entry) && !entry.deferred) return Value::of(entry.value, entry.labels_used);
+  if (!waits(entry)) return Value::of(entry.value, entry.labels_used);
   const ast::NameId id = name_of(name);
   unsettled_ |= entry.deferred && !is_above(entry);
   if (is_above(entry)) {

@@ -39,6 +39,8 @@ class Symbols {
   const Entry* find(const ast::Token& name);
   const Entry* find_macro(const ast::Token& name);
   [[nodiscard]] bool is_above(const Entry& entry) const { return entry.pass == pass_; }
+  /// Whether its value comes from a line further down, directly or through another symbol.
+  [[nodiscard]] bool waits(const Entry& entry) const { return !is_above(entry) || entry.deferred; }
 
   /// The entry's value, with a note of what it waits for.
   Value read(const ast::Token& name, const Entry& entry);
